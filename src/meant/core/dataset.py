@@ -1,0 +1,89 @@
+"""Labelled examples, whatever file they came from."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self
+
+OUT_OF_SCOPE = "out-of-scope"
+"""How a null intent is spelled in a table and on a terminal."""
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """A slot in an example. Offsets count code points; `end` is exclusive."""
+
+    start: int
+    end: int
+    name: str
+    value: str | None = None
+    entity: str | None = None
+    role: str | None = None
+    group: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    text: str
+    intent: str | tuple[str, ...] | None
+    """None is out of scope; a tuple, never empty, marks multi-label data."""
+    slots: tuple[Span, ...] = ()
+    labels: Mapping[str, str | None] | None = None
+    """Several decisions on one text: each question's value, or None."""
+    clean: str | None = None
+    """The reference transcript, where `text` comes from a speech recogniser."""
+    split: Literal["dev", "test"] | None = None
+    """Set where the source itself holds the row out."""
+    place: str = field(default="", compare=False)
+    """Where it was read, for messages: `intents.csv:12`."""
+
+    @property
+    def intents(self) -> tuple[str, ...]:
+        if self.intent is None:
+            return ()
+        return (self.intent,) if isinstance(self.intent, str) else self.intent
+
+
+@dataclass
+class Lookup:
+    """The known values of an entity. A closed lookup allows no others."""
+
+    values: dict[str, list[str]] = field(default_factory=dict)
+    """Each canonical value, with its other spellings."""
+    closed: bool = False
+
+
+@dataclass
+class Lexicon:
+    """What is known about slots beside the examples. Lookups and patterns go by entity or slot name."""
+
+    synonyms: dict[str, list[str]] = field(default_factory=dict)
+    """Each canonical value, with its other spellings, under any slot."""
+    lookups: dict[str, Lookup] = field(default_factory=dict)
+    patterns: dict[str, list[str]] = field(default_factory=dict)
+
+    def __bool__(self) -> bool:
+        return bool(self.synonyms or self.lookups or self.patterns)
+
+
+@dataclass
+class Dataset:
+    examples: list[Example] = field(default_factory=list)
+    lexicon: Lexicon = field(default_factory=Lexicon)
+    passed_over: Counter[str] = field(default_factory=Counter)
+    """What the source held that is not here, counted by kind: `{"rows with no label": 3}`."""
+
+    @property
+    def intents(self) -> list[str]:
+        return sorted({intent for example in self.examples for intent in example.intents})
+
+    @property
+    def is_multi_label(self) -> bool:
+        return any(isinstance(example.intent, tuple) for example in self.examples)
+
+    @property
+    def has_slots(self) -> bool:
+        return any(example.slots for example in self.examples)
+
+    def with_examples(self, examples: Iterable[Example]) -> Self:
+        return replace(self, examples=list(examples))

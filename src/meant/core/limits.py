@@ -1,0 +1,8 @@
+"""Past one of these, the answer is a quick refusal."""
+
+MAX_TEXT_CHARACTERS = 1_000_000
+MAX_REQUEST_BYTES = 10 * 1024**2
+MAX_REQUEST_TEXTS = 1_000
+MAX_FILE_BYTES = 2 * 1024**3
+MAX_NESTING = 100
+MAX_INTENTS = 5_000

@@ -1,0 +1,70 @@
+"""How values are spelled in the cells of a table."""
+
+import ast
+import json
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from meant.core.dataset import OUT_OF_SCOPE
+
+Intent = str | tuple[str, ...] | None
+
+# Apostrophes already in front count too, so that undoing the guard is exact. A negative number is harmless.
+_FORMULA = re.compile(r"'*(?!-\d+(\.\d+)?\Z)(?:[\t\r]|\s*[=+\-@＝＋－＠])")
+_QUOTED_LIST = re.compile(r"""\[\s*(?:(?:'[^'\\]*+'|"(?:[^"\\]|\\.)*+")\s*(?:,\s*|(?=\])))*+\]""")
+
+
+def guarded(cell: str) -> str:
+    """Puts an apostrophe before what a spreadsheet would run as a formula."""
+    return "'" + cell if _FORMULA.match(cell) else cell
+
+
+def unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def cell_of(value: Any) -> str:
+    """Lists and mappings are JSON, and nothing is an empty cell."""
+    if isinstance(value, list | tuple | dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return "" if is_missing(value) else str(value)
+
+
+def intent_cell(intent: str | Iterable[str] | None) -> str:
+    """A name, `out-of-scope`, or a JSON list of names."""
+    if intent is None or isinstance(intent, str):
+        return intent or OUT_OF_SCOPE
+    return cell_of(names) if (names := list(intent)) else OUT_OF_SCOPE
+
+
+def intent_named(label: str) -> str | None:
+    label = label.strip()
+    return None if label.lower() == OUT_OF_SCOPE else label
+
+
+def intents_named(labels: Iterable[str]) -> tuple[str, ...] | None:
+    return tuple(dict.fromkeys(filter(None, map(intent_named, labels)))) or None
+
+
+def intent_in(cell: str) -> Intent:
+    """Only a bracketed list of quoted names is multi-label, so `a+b`, `a, b` and `[a]` are one label each."""
+    cell = cell.strip()
+    if _QUOTED_LIST.fullmatch(cell):
+        try:
+            return intents_named(ast.literal_eval(cell) if cell[1:].lstrip()[0] == "'" else json.loads(cell))
+        except (ValueError, SyntaxError):
+            return cell
+    return intent_named(cell)
+
+
+def is_missing(value: Any) -> bool:
+    """None, NaN, and pandas' own two spellings of it."""
+    if isinstance(value, str):
+        return False
+    return value is None or type(value).__name__ in ("NAType", "NaTType") or str(value) == "nan"
+
+
+def scalar_text(value: Any) -> str:
+    """A column of whole numbers with a gap in it arrives as floats."""
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)

@@ -1,0 +1,161 @@
+"""An input file, on disk or in a zip archive, with the views of it that formats share."""
+
+import gzip
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePath
+from typing import IO, Any, cast
+
+from meant.core.errors import DataError
+from meant.core.limits import MAX_FILE_BYTES
+from meant.core.progress import log
+from meant.data.documents import Entry, parse_json, parse_yaml
+
+GZIP_MAGIC = b"\x1f\x8b"
+ZIP_MAGIC = b"PK\x03\x04"
+
+# What editors and spreadsheets save. Escape-based encodings are left out: they would claim plain ASCII.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *(f"cp{page}" for page in (874, 932, 949, *range(1250, 1259))),
+    *("gb18030", "big5", "mac-roman"),
+)
+_JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[{\]])')
+_YAML_START = re.compile(r"""(\s*+#.*+)*+\s*+(---|%YAML|["']?\w+["']? *:(\s|$))""")
+
+
+def suffix_of(path: str | PurePath) -> str:
+    """The ending that names a file's format: `.csv` for `Data.CSV.gz`."""
+    return PurePath(str(path).lower().removesuffix(".gz")).suffix
+
+
+def encoding_of(data: bytes, name: str) -> str:
+    import chardet
+
+    encoding = chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, no_match_encoding="utf-8"
+    )["encoding"]
+    if encoding is None:
+        raise DataError(f"{name} is neither text nor a format that meant reads. Save it as CSV or XLSX.")
+    if not encoding.lower().startswith("utf"):
+        log.info("%s is not UTF-8; reading it as %s.", name, encoding)
+    return encoding
+
+
+@contextmanager
+def input_errors(name: str) -> Iterator[None]:
+    """Turns what can go wrong in fetching a file's text into a message."""
+    try:
+        yield
+    except FileNotFoundError:
+        raise DataError(f"{name} does not exist. Check the path.") from None
+    except UnicodeDecodeError as error:
+        raise DataError(f"{name} holds bytes that are not {error.encoding}. Save it as UTF-8.") from None
+    except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, NotImplementedError) as error:
+        raise DataError(f"{name} cannot be unpacked ({error}). Export or download it again.") from None
+    except OSError as error:
+        raise DataError(f"{name} cannot be read: {error.strerror or error}.") from None
+
+
+def check_size(size: int, name: str) -> None:
+    if size > MAX_FILE_BYTES:
+        raise DataError(f"{name} is over the limit of {MAX_FILE_BYTES >> 30} GB, unpacked. Use a part of it.")
+
+
+def unzipped(stream: io.BufferedReader) -> IO[bytes]:
+    """The stream itself, or what it unpacks to if it is gzipped."""
+    return cast(IO[bytes], gzip.GzipFile(fileobj=stream)) if stream.peek(2).startswith(GZIP_MAGIC) else stream
+
+
+@dataclass(eq=False)
+class File:
+    location: Path | zipfile.Path
+    name: str
+    """As messages show it."""
+    root: Path | None = None
+    """The data folder, which no path that the file names may leave. An archive confines itself."""
+
+    @classmethod
+    def at(cls, path: Path) -> "File":
+        return cls(path, str(path), path.parent)
+
+    @property
+    def suffix(self) -> str:
+        return suffix_of(self.name)
+
+    @cached_property
+    def data(self) -> bytes:
+        with input_errors(self.name):
+            if isinstance(self.location, Path):
+                check_size(self.location.stat().st_size, self.name)
+            with self.location.open("rb") as stream:
+                data = stream.read(MAX_FILE_BYTES + 1) if self._is_pipe() else stream.read()
+            check_size(len(data), self.name)
+            if not data.startswith(GZIP_MAGIC):
+                return data
+            # Seeking measures without keeping anything, so that a bomb is refused in little memory.
+            check_size(gzip.GzipFile(fileobj=io.BytesIO(data)).seek(MAX_FILE_BYTES + 1), self.name)
+            return gzip.decompress(data)
+
+    def _is_pipe(self) -> bool:
+        return isinstance(self.location, Path) and not self.location.is_file()
+
+    @cached_property
+    def archive(self) -> zipfile.ZipFile | None:
+        if not self.data.startswith(ZIP_MAGIC):
+            return None
+        with input_errors(self.name):
+            archive = zipfile.ZipFile(io.BytesIO(self.data))
+        check_size(sum(member.file_size for member in archive.infolist()), self.name)
+        if any(member.flag_bits & 1 for member in archive.infolist()):
+            raise DataError(f"{self.name} needs a password. Unpack it, and name the folder.")
+        return archive
+
+    @cached_property
+    def text(self) -> str:
+        with input_errors(self.name):
+            return self.data.decode(encoding_of(self.data, self.name))
+
+    def lines(self) -> Iterator[tuple[str, str]]:
+        """Each line's place, and the line without its ending."""
+        for number, line in enumerate(io.StringIO(self.text, newline=None), 1):
+            yield f"{self.name}:{number}", line.rstrip("\n")
+
+    @cached_property
+    def json(self) -> Any:
+        """The file as one JSON value, or None where it does not set out to be one."""
+        if _JSON_START.match(self.text) or (self.suffix == ".json" and self.text.strip()):
+            return parse_json(self.text, self.name)
+        return None
+
+    def json_with(self, *keys: str) -> bool:
+        return isinstance(self.json, Entry) and all(key in self.json for key in keys)
+
+    @cached_property
+    def yaml(self) -> list[Entry]:
+        """The mappings among the file's YAML documents."""
+        return [document for document in parse_yaml(self.text, self.name) if isinstance(document, Entry)]
+
+    def yaml_with(self, line_start: str) -> list[Entry]:
+        """The same, but only if a line starts so: other programs' YAML is never parsed."""
+        is_yaml = self.suffix in (".yml", ".yaml") or _YAML_START.match(self.text)
+        found = is_yaml and re.search(rf"""(?:^|[\r\n{{,]) *+["']?(?:{line_start})""", self.text)
+        return self.yaml if found else []
+
+    def beside(self, path: str) -> "File":
+        """The file at a path from this one's folder. It need not exist."""
+        file = File(self.location.parent / path, str(PurePath(self.name).parent / path), self.root)
+        if file.leaves_root():
+            raise DataError(f"{file.name} leads out of the data folder. Copy the file into the folder.")
+        return file
+
+    def leaves_root(self) -> bool:
+        if self.root is None or not isinstance(self.location, Path):
+            return False
+        return not self.location.resolve().is_relative_to(self.root.resolve())

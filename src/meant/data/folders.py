@@ -1,0 +1,98 @@
+"""The files of a folder or a zip archive, and which of them are held out."""
+
+import os
+import re
+import zipfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path, PurePosixPath
+
+from meant.core.errors import DataError
+from meant.data.files import File, input_errors
+from meant.data.reading import Reading, Split, split_named
+
+Parts = tuple[str, ...]
+"""A path from the folder's top."""
+
+_LITTER = ("__MACOSX", "__pycache__", "node_modules", "Thumbs.db", "desktop.ini")
+_RASA_PROJECT_FILES = {"domain.yml", "domain.yaml", "domain", "config.yml", "config.yaml"}
+
+
+def folder_files(folder: Path, reading: Reading) -> dict[Parts, File]:
+    files = {}
+    with input_errors(str(folder)):
+        for path in _walk(folder):
+            file = File(path, str(path), folder)
+            if path.is_symlink() and (not path.is_file() or file.leaves_root()):
+                reading.pass_over("links to folders, or out of the data folder", file.name)
+            elif path.is_file():
+                files[path.relative_to(folder).parts] = file
+    return _training_files(files, reading)
+
+
+def archive_files(archive: zipfile.ZipFile, name: str, reading: Reading) -> dict[Parts, File]:
+    files = {}
+    top = zipfile.Path(archive)
+    for member in archive.namelist():
+        path = PurePosixPath(member)
+        if path.is_absolute() or ".." in path.parts:
+            raise DataError(f"{name} holds a path that leads out of it, {member!r}. Pack it again.")
+        if not member.endswith("/") and not any(map(is_litter, path.parts)):
+            files[path.parts] = File(top / member, f"{name}/{member}")
+    if len({parts[0] for parts in files}) == 1 and all(len(parts) > 1 for parts in files):
+        files = {parts[1:]: file for parts, file in files.items()}
+    return _training_files(files, reading)
+
+
+def is_litter(name: str) -> bool:
+    """Hidden files, Office's lock files, and what systems and tools leave behind."""
+    return name.startswith((".", "~$")) or name in _LITTER
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    def fail(error: OSError) -> None:
+        raise DataError(f"{error.filename} cannot be read: {error.strerror}.")
+
+    for parent, folders, names in os.walk(folder, onerror=fail):
+        if "pyvenv.cfg" in names:
+            folders.clear()
+            continue
+        folders[:] = [name for name in folders if not is_litter(name)]
+        yield from (Path(parent, name) for name in (*folders, *names) if not is_litter(name))
+
+
+def _training_files(files: dict[Parts, File], reading: Reading) -> dict[Parts, File]:
+    """Sorted. Of a Rasa project only `data/`, as in Rasa: the rest holds tests, results and credentials."""
+    tops = {parts[0] for parts in files}
+    is_project = "data" in tops and bool(tops & _RASA_PROJECT_FILES)
+    kept = {}
+    for parts, file in sorted(files.items(), key=lambda item: item[0]):
+        if is_project and parts[0] != "data":
+            reading.pass_over("files outside the project's data folder", file.name)
+        else:
+            kept[parts] = file
+    return kept
+
+
+def splits_by_name(paths: Sequence[Parts]) -> list[Split | None]:
+    """`test.csv` or `dev/` is held out only beside a `train`. Alone, the word may just be a topic."""
+
+    def words(part: str) -> list[str]:
+        return re.findall(r"[a-z]+", part.lower())
+
+    trained = {
+        parts[:depth]
+        for parts in paths
+        for depth, part in enumerate(parts)
+        if {"train", "training"} & set(words(part))
+    }
+
+    def split_of(parts: Parts) -> Split | None:
+        for depth, part in enumerate(parts):
+            named = words(part) if parts[:depth] in trained else []
+            if not {"train", "training"} & set(named) and (
+                found := list(filter(None, map(split_named, named)))
+            ):
+                return found[0]
+        return None
+
+    return [split_of(parts) for parts in paths]

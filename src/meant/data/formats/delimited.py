@@ -1,0 +1,133 @@
+"""CSV and TSV, with any of the usual separators."""
+
+import csv
+import io
+import re
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import TextIO
+
+from meant.core.dataset import Dataset
+from meant.core.errors import DataError
+from meant.core.limits import MAX_TEXT_CHARACTERS
+from meant.data.cells import intent_cell, intent_in
+from meant.data.columns import Wanted
+from meant.data.files import File
+from meant.data.output import TableWriter
+from meant.data.reading import Reading
+from meant.data.records import field_names, read_table, record_of
+from meant.data.tables import Line, filled, find_header
+
+HOLDS_LEXICON = False
+
+_SEPARATORS = "\t,;|"
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    quoted: bool = True
+    spaced: bool = False
+    """A space follows each separator."""
+    strict: bool = True
+
+    def lines(self, stream: Iterable[str], name: str) -> Iterator[Line]:
+        # The limit is one setting for the whole process, so it is only ever raised.
+        csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_TEXT_CHARACTERS))
+        reader = csv.reader(
+            stream,
+            delimiter=self.separator,
+            quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
+            skipinitialspace=self.spaced,
+            strict=self.strict,
+        )
+        number = 1
+        try:
+            for cells in reader:
+                yield number, cells
+                number = reader.line_num + 1
+        except csv.Error as error:
+            if "limit" in str(error):
+                problem = f"a cell is over the limit of {MAX_TEXT_CHARACTERS:,} characters. Split it"
+                raise DataError(f"{name}:{number}: {problem}, or close its quote.") from None
+            raise DataError(
+                f"{name}:{number}: a quote opens a cell and does not close it. "
+                'Put the whole cell in quotes, and write a quote inside it as "".'
+            ) from None
+
+
+def sample_lines(dialect: Dialect, text: str, count: int) -> list[Line]:
+    """The first rows, as far as they can be read: the text may be cut short."""
+    lines: list[Line] = []
+    with suppress(DataError):
+        lines.extend(islice(replace(dialect, strict=False).lines(_lines_of(text), ""), count))
+    return lines
+
+
+def dialect_of(text: str, wanted: Wanted, suffix: str) -> Dialect:
+    """The separator that gives a header, or failing that the most even rows."""
+
+    def merit(separator: str) -> tuple[bool, float, bool]:
+        lines = sample_lines(Dialect(separator, quoted=separator != "\t" or '"\t' in text), text, 200)
+        widths = Counter(len(cells) for _, cells in lines if filled(cells))
+        evenness = max((count for width, count in widths.items() if width > 1), default=0)
+        header = find_header(lines, wanted)
+        has_header = header is not None and len(lines[header][1]) > 1
+        return (
+            has_header,
+            round(evenness / max(widths.total(), 1), 1),
+            (separator == "\t") == (suffix == ".tsv"),
+        )
+
+    dialect = Dialect(max(_SEPARATORS, key=merit))
+    rows = (cells for _, cells in sample_lines(dialect, text, 30) if len(cells) > 1)
+    if (first := next(rows, None)) and all(cell.startswith(" ") for cell in first[1:]):
+        dialect = replace(dialect, spaced=True)
+    if dialect.separator == "\t" and '"' in text and not _quotes_close(dialect, text):
+        # Many programs write TSV with no quoting at all.
+        return replace(dialect, quoted=False)
+    return dialect
+
+
+def _quotes_close(dialect: Dialect, text: str) -> bool:
+    try:
+        deque(dialect.lines(_lines_of(text), ""), maxlen=0)
+    except DataError:
+        return False
+    return True
+
+
+def _lines_of(text: str) -> Iterator[str]:
+    return (match[0] for match in re.finditer(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++", text))
+
+
+def recognises(file: File) -> bool:
+    return file.suffix not in (".yml", ".yaml", ".md")
+
+
+def lines_of(file: File, wanted: Wanted) -> list[Line]:
+    dialect = dialect_of(file.text, wanted, file.suffix)
+    return list(dialect.lines(io.StringIO(file.text, newline=""), file.name))
+
+
+def read(file: File, reading: Reading) -> None:
+    read_table(lines_of(file, reading.columns), file.name, reading)
+
+
+def write(dataset: Dataset, stream: TextIO, suffix: str) -> Counter[str]:
+    records = [record_of(example) for example in dataset.examples]
+    columns = field_names(records)
+    table = TableWriter(stream, columns, suffix)
+    lost: Counter[str] = Counter()
+    for example, record in zip(dataset.examples, records, strict=True):
+        record["intent"] = intent_cell(example.intent)
+        record["text"], surrogates = _SURROGATE.subn("\ufffd", example.text)
+        lost["halves of surrogate pairs, written as U+FFFD"] += surrogates
+        lost["blank texts, which are passed over when read"] += not example.text.strip()
+        lost["labels that will be read as lists"] += intent_in(record["intent"]) != example.intent
+        table.write([record.get(column) for column in columns])
+    return +lost

@@ -1,0 +1,90 @@
+"""Excel workbooks. Every visible sheet whose header names the columns is read."""
+
+import io
+import re
+import warnings
+from typing import Any
+
+from meant.core.errors import DataError
+from meant.data.cells import scalar_text
+from meant.data.columns import ColumnError, Wanted
+from meant.data.files import File
+from meant.data.folders import splits_by_name
+from meant.data.reading import Reading
+from meant.data.records import read_table
+from meant.data.tables import Line, filled, find_header
+
+_LAST_ROW = 1_048_576
+
+
+def recognises(file: File) -> bool:
+    return file.archive is not None
+
+
+def read(file: File, reading: Reading) -> None:
+    sheets, hidden = _sheets(file)
+    reading.pass_over("hidden sheets", file.name, hidden)
+    headed = [title for title, lines in sheets.items() if find_header(lines, reading.columns) is not None]
+    chosen = headed or list(sheets)[:1]
+    problems = {}
+    for title, split in zip(chosen, splits_by_name([(title,) for title in chosen]), strict=True):
+        first = len(reading.dataset.examples)
+        try:
+            read_table(sheets[title], f"{file.name}[{title}]" if len(sheets) > 1 else file.name, reading)
+        except ColumnError as error:
+            problems[title] = error
+        reading.hold_out(first, split)
+    if problems and len(problems) == len(chosen):
+        raise problems[chosen[0]]
+    for title in sheets:
+        if title in problems or title not in chosen:
+            reading.pass_over("sheets with no text and label columns", f"{file.name}[{title}]")
+
+
+def main_sheet(file: File, wanted: Wanted) -> list[Line]:
+    """The first with a header, or else the first."""
+    sheets = list(_sheets(file)[0].values())
+    headed = [lines for lines in sheets if find_header(lines, wanted) is not None]
+    if len(headed) > 1:
+        raise DataError(
+            f"{file.name} has {len(headed)} sheets that could be meant. Save one as its own file."
+        )
+    return next(iter(headed + sheets), [])
+
+
+def _sheets(file: File) -> tuple[dict[str, list[Line]], int]:
+    """The visible sheets that hold anything, and how many are hidden."""
+    from openpyxl import load_workbook
+
+    if file.archive is None or not any(name.startswith("xl/") for name in file.archive.namelist()):
+        raise DataError(f"{file.name} is an archive but not an XLSX workbook. Save it as XLSX or CSV.")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            book = load_workbook(io.BytesIO(file.data), read_only=True, data_only=True, keep_links=False)
+            visible = {sheet.title: _lines(sheet) for sheet in book if sheet.sheet_state == "visible"}
+    except Exception as error:  # openpyxl lets through whatever its XML parser or its own lookups raise
+        raise DataError(f"{file.name} is a damaged workbook ({error}). Save it again, or as CSV.") from None
+    return {title: lines for title, lines in visible.items() if lines}, len(book.worksheets) - len(visible)
+
+
+def _lines(sheet: Any) -> list[Line]:
+    sheet.reset_dimensions()  # programs other than Excel often record the wrong size
+    rows = zip(range(1, _LAST_ROW + 1), sheet.iter_rows(), strict=False)
+    lines = [(number, [_shown(cell) for cell in row]) for number, row in rows]
+    while lines and not filled(lines[-1][1]):
+        lines.pop()
+    # A column needs no header here: a cell cannot spill into the next, as it can in CSV.
+    width = min(max((len(cells) for _, cells in lines), default=0), 100)
+    return [(number, cells + [""] * (width - len(cells))) for number, cells in lines]
+
+
+def _shown(cell: Any) -> str:
+    """A cell as Excel shows it, so that the number 7 in the format `000` is `007`."""
+    value = cell.value
+    if value is None or isinstance(value, str):
+        return re.sub("_x(00[01][0-9A-F]|005F)_", lambda code: chr(int(code[1], 16)), value) if value else ""
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int | float) and (digits := re.fullmatch(r"0+(?:\.(0+))?", cell.number_format)):
+        return f"{value:0{len(digits[0])}.{len(digits[1] or '')}f}"
+    return scalar_text(value).removesuffix(" 00:00:00")

@@ -1,0 +1,149 @@
+"""Reads examples from whatever holds them."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Protocol
+
+from meant.core.dataset import Dataset, Example
+from meant.core.errors import DataError
+from meant.data.columns import ColumnError, Wanted
+from meant.data.files import File, input_errors
+from meant.data.folders import Parts, archive_files, folder_files, splits_by_name
+from meant.data.formats import FORMATS, format_of
+from meant.data.reading import Reading
+from meant.data.records import Record, read_records, record_of
+
+
+class Frame(Protocol):
+    """A DataFrame of pandas or Polars."""
+
+    @property
+    def columns(self) -> Any: ...
+
+    def __getitem__(self, column: Any, /) -> Any: ...
+
+
+PathLike = str | os.PathLike[str]
+Source = PathLike | Iterable[PathLike] | Dataset | Frame | Iterable[Mapping[str, Any] | Example]
+
+
+def read(
+    source: Source,
+    *,
+    text_column: str | None = None,
+    label_column: str | None = None,
+    language: str | None = None,
+) -> Dataset:
+    """Every example of the source, repeats included. Logs what was passed over.
+
+    A column is given by its name, or by its number from 1. `language` chooses among those of a Dialogflow
+    or CLU export.
+    """
+    reading = Reading(Wanted(text_column, label_column), language)
+    if isinstance(source, Dataset):
+        reading.dataset = source.with_examples([])
+        items: list[Any] = source.examples
+    else:
+        items = _items(source)
+    if items and all(isinstance(item, str | os.PathLike) for item in items):
+        _read_paths([Path(item) for item in items], reading)
+        return reading.finish(", ".join(map(os.fspath, items)))
+    if all(isinstance(item, Example) for item in items):
+        for number, example in enumerate(items, 1):
+            reading.keep(example if example.place else replace(example, place=f"row {number}"))
+    else:
+        read_records([_placed_record(item, number) for number, item in enumerate(items, 1)], reading)
+    return reading.finish("the data")
+
+
+def _items(source: Any) -> list[Any]:
+    if isinstance(source, str | os.PathLike):
+        return [source]
+    if hasattr(source, "columns"):
+        return list(_frame_rows(source))
+    if isinstance(source, Mapping | bytes) or not isinstance(source, Iterable):
+        raise DataError(
+            f"Cannot read examples from a {type(source).__name__}. "
+            "Give a path, paths, a DataFrame, or a list of dicts with 'text' and 'intent'."
+        )
+    return list(source)
+
+
+def _frame_rows(frame: Any) -> Iterator[Record]:
+    names = list(getattr(frame, "column_names", frame.columns))
+    if len(set(names)) < len(names):
+        raise DataError("Two columns of the DataFrame have the same name. Rename or drop one.")
+    if hasattr(frame, "to_pylist"):
+        return iter(frame.to_pylist())
+    return (dict(zip(names, row, strict=True)) for row in zip(*(frame[name] for name in names), strict=True))
+
+
+def _placed_record(item: Any, number: int) -> tuple[str, Record]:
+    if isinstance(item, Example):
+        return item.place or f"row {number}", record_of(item)
+    if not isinstance(item, Mapping):
+        raise DataError(f"row {number}: found a {type(item).__name__}. Give a dict with 'text' and 'intent'.")
+    return f"row {number}", {str(key): value for key, value in item.items()}
+
+
+def _read_paths(paths: list[Path], reading: Reading) -> None:
+    opened = [_open(path, reading) for path in paths]
+    for each in opened:
+        reading.files += [each] if isinstance(each, File) else each.values()
+    for each in opened:
+        if not isinstance(each, File):
+            _read_folder(each, reading)
+        elif each.name not in reading.taken:
+            _read_file(each, reading)
+
+
+def _open(path: Path, reading: Reading) -> File | dict[Parts, File]:
+    with input_errors(str(path)):
+        if path.is_dir():
+            return folder_files(path, reading)
+    file = File.at(path)
+    if file.archive and "[Content_Types].xml" not in file.archive.namelist():
+        return archive_files(file.archive, file.name, reading)
+    return file
+
+
+def _read_file(file: File, reading: Reading) -> None:
+    if reader := format_of(file, FORMATS):
+        reader.read(file, reading)
+    else:
+        reading.pass_over("files in no format that holds examples", file.name)
+
+
+def _read_folder(files: dict[Parts, File], reading: Reading) -> None:
+    """Loose readings, of tables without known columns and of plain text, only if nothing surer is there."""
+    examples, wanted = reading.dataset.examples, reading.columns
+    before = len(examples)
+    splits = dict(zip(files, splits_by_name(list(files)), strict=True))
+    unread = dict(files)
+    for may_guess in (False, True):
+        reading.columns = replace(wanted, may_guess=may_guess)
+        for parts, file in list(unread.items()):
+            if file.name in reading.taken:
+                continue
+            first = len(examples)
+            if reader := format_of(file, [each for each in FORMATS if file.suffix in each.suffixes]):
+                try:
+                    reader.read(file, reading)
+                except ColumnError:
+                    if may_guess:
+                        raise
+                    continue
+                del unread[parts]
+                reading.hold_out(first, splits[parts])
+        if len(examples) > before:
+            break
+    reading.columns = wanted
+    if len(examples) == before and not any(file.name in reading.taken for file in files.values()):
+        from meant.data.formats import text_folder
+
+        text_folder.read(unread, reading)
+    for file in unread.values():
+        if file.name not in reading.taken:
+            reading.pass_over("files in no format that holds examples", file.name)

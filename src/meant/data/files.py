@@ -35,6 +35,11 @@ def suffix_of(path: str | PurePath) -> str:
     return PurePath(str(path).lower().removesuffix(".gz")).suffix
 
 
+def split_lines(text: str) -> Iterator[str]:
+    """Lazily, endings kept. Unlike `str.splitlines`, only CR and LF end a line."""
+    return (match[0] for match in re.finditer(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++", text))
+
+
 def encoding_of(data: bytes, name: str) -> str:
     import chardet
 
@@ -124,8 +129,8 @@ class File:
 
     def lines(self) -> Iterator[tuple[str, str]]:
         """Each line's place, and the line without its ending."""
-        for number, line in enumerate(io.StringIO(self.text, newline=None), 1):
-            yield f"{self.name}:{number}", line.rstrip("\n")
+        for number, line in enumerate(split_lines(self.text), 1):
+            yield f"{self.name}:{number}", line.rstrip("\r\n")
 
     @cached_property
     def json(self) -> Any:
@@ -154,6 +159,10 @@ class File:
         if file.leaves_root():
             raise DataError(f"{file.name} leads out of the data folder. Copy the file into the folder.")
         return file
+
+    def exists(self) -> bool:
+        with input_errors(self.name):
+            return self.location.exists() and self.location.is_file()
 
     def leaves_root(self) -> bool:
         if self.root is None or not isinstance(self.location, Path):

@@ -14,6 +14,7 @@ Parts = tuple[str, ...]
 """A path from the folder's top."""
 
 _LITTER = ("__MACOSX", "__pycache__", "node_modules", "Thumbs.db", "desktop.ini")
+_TRAINING = ("train", "training")
 _RASA_PROJECT_FILES = {"domain.yml", "domain.yaml", "domain", "config.yml", "config.yaml"}
 
 
@@ -74,25 +75,21 @@ def _training_files(files: dict[Parts, File], reading: Reading) -> dict[Parts, F
 
 
 def splits_by_name(paths: Sequence[Parts]) -> list[Split | None]:
-    """`test.csv` or `dev/` is held out only beside a `train`. Alone, the word may just be a topic."""
+    """`x_test.csv` is held out only beside `x_train.csv`, and `dev/` beside `train/`.
 
-    def words(part: str) -> list[str]:
-        return re.findall(r"[a-z]+", part.lower())
+    Anywhere else the word may be a topic, as in `test_drive.yml`.
+    """
+    forms = [[(parts[:depth], *_split_word(part)) for depth, part in enumerate(parts)] for parts in paths]
+    trained = {(parent, rest) for path in forms for parent, word, rest in path if word in _TRAINING}
+    return [
+        next((split_named(word) for parent, word, rest in path if (parent, rest) in trained and word), None)
+        for path in forms
+    ]
 
-    trained = {
-        parts[:depth]
-        for parts in paths
-        for depth, part in enumerate(parts)
-        if {"train", "training"} & set(words(part))
-    }
 
-    def split_of(parts: Parts) -> Split | None:
-        for depth, part in enumerate(parts):
-            named = words(part) if parts[:depth] in trained else []
-            if not {"train", "training"} & set(named) and (
-                found := list(filter(None, map(split_named, named)))
-            ):
-                return found[0]
-        return None
-
-    return [split_of(parts) for parts in paths]
+def _split_word(name: str) -> tuple[str, Parts]:
+    """The word in a name that tells its split, and the other words, without numbers or the ending."""
+    name = re.sub(r"(\.(?!train|dev|val|test)\w+)?(\.gz)?$", "", name.lower(), count=1)
+    words = [word for word in re.findall(r"[^\W_]+", name) if word.isalpha()]
+    found = next((word for word in words if word in _TRAINING or split_named(word)), "")
+    return found, tuple(word for word in words if word != found)

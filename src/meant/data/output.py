@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import os
+import re
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,6 +13,9 @@ from typing import Any, BinaryIO, TextIO
 
 from meant.core.errors import MeantError, UsageError
 from meant.data.cells import cell_of, guarded
+
+SURROGATE = re.compile("[\ud800-\udfff]")
+"""Half a pair, which only JSON can spell."""
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from meant.core.limits import MAX_INTENTS, MAX_TEXT_CHARACTERS
 from meant.core.progress import log
 from meant.core.text import printable
 from meant.data.cells import intent_named
-from meant.data.columns import Wanted
+from meant.data.columns import Wanted, listed
 from meant.data.files import File
 
 Split = Literal["dev", "test"]
@@ -38,7 +38,7 @@ class Reading:
     files: list[File] = field(default_factory=list)
     """Every file of the source, for formats whose files depend on each other."""
     taken: set[str] = field(default_factory=set)
-    """The names of the files that were read along with another."""
+    """The names of the files that have been read, so that none is read twice."""
     _first_places: dict[str, str] = field(default_factory=dict)
 
     def add(
@@ -102,6 +102,22 @@ class Reading:
         if count:
             self.dataset.passed_over[kind] += count
             self._first_places.setdefault(kind, place)
+
+    def pass_built_in(self, place: str) -> None:
+        self.pass_over("built-in entity types, which are learned from the examples alone", place)
+
+    def chosen_language(self, languages: Iterable[str], name: str) -> str | None:
+        """The one of an export's languages that the user asked for. `pt` finds `pt-br`."""
+        known = list(dict.fromkeys(map(str.lower, languages)))
+        if self.language is None or not known:
+            return None
+        asked = self.language.lower().replace("_", "-")
+        found = [asked] if asked in known else [each for each in known if each.startswith(f"{asked}-")]
+        if len(found) != 1:
+            raise DataError(
+                f"{name} has no language {self.language!r}. Give --language one of {listed(known)}."
+            )
+        return found[0]
 
     def finish(self, source: str) -> Dataset:
         dataset, lexicon = self.dataset, self.dataset.lexicon

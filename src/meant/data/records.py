@@ -185,13 +185,13 @@ def _spans(value: Any, text: str, place: str, reading: Reading) -> tuple[Span, .
         return ()
     items = [items] if isinstance(items, str) else list(items)
     if all(isinstance(item, Span) or (isinstance(item, Mapping) and "start" in item) for item in items):
-        return tuple(item if isinstance(item, Span) else span_of(item, text, place) for item in items)
+        return tuple(item if isinstance(item, Span) else span_in(item, text, place) for item in items)
     reading.pass_over("slots that are not a JSON list of start, end and name", place)
     return ()
 
 
-def span_of(item: Record, text: str, place: str) -> Span:
-    """Takes Rasa's `entity` or an annotation tool's `label` for a name that is not given."""
+def span_in(item: Record, text: str, place: str, offset: int = 0) -> Span:
+    """`text` starts at `offset`. Rasa's `entity`, or an annotation tool's `label`, stands in for a name."""
     entry = entry_at(place)
     entry.update(item)
     start, end = entry.integer("start"), entry.integer("end")
@@ -199,11 +199,15 @@ def span_of(item: Record, text: str, place: str) -> Span:
     name = entry.optional_text("name") or entity or entry.optional_text("label")
     if not name:
         raise DataError(f"{place}: the span from {start} to {end} has no name. Give it one.")
-    value, surface = entry.get("value"), entry.optional_text("text")
-    if surface is not None and surface != text[start:end]:
+    value, given, surface = (
+        entry.get("value"),
+        entry.optional_text("text"),
+        text[start - offset : end - offset],
+    )
+    if given is not None and given != surface:
         raise DataError(
-            f"{place}: the span {name!r} is given as {surface[:40]!r}, but its offsets hold "
-            f"{text[start:end][:40]!r}. Correct them; they count code points."
+            f"{place}: the span {name!r} is given as {given[:40]!r}, but its offsets hold "
+            f"{surface[:40]!r}. Correct them; they count code points."
         )
     if value is not None and not isinstance(value, str):
         value = json.dumps(value, ensure_ascii=False, default=str)
@@ -211,7 +215,7 @@ def span_of(item: Record, text: str, place: str) -> Span:
         start,
         end,
         name,
-        None if value == text[start:end] else value,
+        None if value == surface else value,
         None if entity == name else entity,
         entry.optional_text("role"),
         entry.optional_text("group"),

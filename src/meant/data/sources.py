@@ -11,9 +11,11 @@ from meant.core.errors import DataError
 from meant.data.columns import ColumnError, Wanted
 from meant.data.files import File, input_errors
 from meant.data.folders import Parts, archive_files, folder_files, splits_by_name
-from meant.data.formats import FORMATS, format_of
+from meant.data.formats import FORMATS, format_of, text_folder
 from meant.data.reading import Reading
 from meant.data.records import Record, read_records, record_of
+
+_NO_FORMAT = "files in no format that holds examples"
 
 
 class Frame(Protocol):
@@ -112,38 +114,42 @@ def _open(path: Path, reading: Reading) -> File | dict[Parts, File]:
 def _read_file(file: File, reading: Reading) -> None:
     if reader := format_of(file, FORMATS):
         reader.read(file, reading)
+        reading.taken.add(file.name)
     else:
-        reading.pass_over("files in no format that holds examples", file.name)
+        reading.pass_over(_NO_FORMAT, file.name)
 
 
 def _read_folder(files: dict[Parts, File], reading: Reading) -> None:
-    """Loose readings, of tables without known columns and of plain text, only if nothing surer is there."""
+    """Tables without known columns, and then plain text, are read only if nothing surer is there."""
     examples, wanted = reading.dataset.examples, reading.columns
-    before = len(examples)
     splits = dict(zip(files, splits_by_name(list(files)), strict=True))
-    unread = dict(files)
+    unclear: dict[Parts, ColumnError] = {}
+
+    def unread() -> dict[Parts, File]:
+        return {parts: file for parts, file in files.items() if file.name not in reading.taken}
+
     for may_guess in (False, True):
         reading.columns = replace(wanted, may_guess=may_guess)
-        for parts, file in list(unread.items()):
-            if file.name in reading.taken:
-                continue
-            first = len(examples)
-            if reader := format_of(file, [each for each in FORMATS if file.suffix in each.suffixes]):
+        for parts, file in files.items():
+            formats = [each for each in FORMATS if file.suffix in each.suffixes]
+            if file.name not in reading.taken and (reader := format_of(file, formats)):
+                first = len(examples)
                 try:
                     reader.read(file, reading)
-                except ColumnError:
-                    if may_guess:
-                        raise
-                    continue
-                del unread[parts]
+                    reading.taken.add(file.name)
+                except ColumnError as error:
+                    unclear[parts] = error
                 reading.hold_out(first, splits[parts])
-        if len(examples) > before:
+        if len(unread()) < len(files):
             break
     reading.columns = wanted
-    if len(examples) == before and not any(file.name in reading.taken for file in files.values()):
-        from meant.data.formats import text_folder
-
-        text_folder.read(unread, reading)
-    for file in unread.values():
-        if file.name not in reading.taken:
-            reading.pass_over("files in no format that holds examples", file.name)
+    if len(unread()) == len(files):
+        has_tables = any(files[parts].suffix != ".json" for parts in unclear)
+        if not has_tables:
+            text_folder.read(files, reading)
+        if unclear and len(unread()) == len(files):
+            raise next(iter(unclear.values()))
+    for parts, file in unread().items():
+        reading.pass_over(
+            "files whose text and label columns are unclear" if parts in unclear else _NO_FORMAT, file.name
+        )

@@ -32,8 +32,20 @@ _YAML = (".yml", ".yaml")
 FORMATS = (
     Format("xlsx", (".xlsx", ".xlsm")),
     Format("parquet", (".parquet",)),
+    Format("seq_in", (".in",)),
     Format("json_lines", (".jsonl", ".ndjson", ".json"), writes=(".jsonl", ".ndjson")),
-    Format("json_list", (".jsonl", ".ndjson", ".json")),
+    Format("dialogflow", _JSON),
+    Format("rasa_json", _JSON),
+    Format("luis", _JSON),
+    Format("clu", _JSON),
+    Format("snips_json", _JSON),
+    Format("rasa_yaml", _YAML, writes=_YAML),
+    Format("snips_yaml", _YAML),
+    Format("lexicon", _YAML),
+    Format("json_list", _JSON),
+    Format("rasa_markdown", (".md",)),
+    Format("fasttext", (".txt", ".ft", ".train", ".valid", ".test")),
+    Format("conll", (".conll", ".bio", ".iob", ".txt", ".tsv")),
     Format("delimited", (".csv", ".tsv"), writes=(".csv", ".tsv")),
 )
 

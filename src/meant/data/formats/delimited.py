@@ -1,8 +1,6 @@
 """CSV and TSV, with any of the usual separators."""
 
 import csv
-import io
-import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -15,8 +13,8 @@ from meant.core.errors import DataError
 from meant.core.limits import MAX_TEXT_CHARACTERS
 from meant.data.cells import intent_cell, intent_in
 from meant.data.columns import Wanted
-from meant.data.files import File
-from meant.data.output import TableWriter
+from meant.data.files import File, split_lines
+from meant.data.output import SURROGATE, TableWriter
 from meant.data.reading import Reading
 from meant.data.records import field_names, read_table, record_of
 from meant.data.tables import Line, filled, find_header
@@ -24,7 +22,6 @@ from meant.data.tables import Line, filled, find_header
 HOLDS_LEXICON = False
 
 _SEPARATORS = "\t,;|"
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -64,7 +61,7 @@ def sample_lines(dialect: Dialect, text: str, count: int) -> list[Line]:
     """The first rows, as far as they can be read: the text may be cut short."""
     lines: list[Line] = []
     with suppress(DataError):
-        lines.extend(islice(replace(dialect, strict=False).lines(_lines_of(text), ""), count))
+        lines.extend(islice(replace(dialect, strict=False).lines(split_lines(text), ""), count))
     return lines
 
 
@@ -95,14 +92,10 @@ def dialect_of(text: str, wanted: Wanted, suffix: str) -> Dialect:
 
 def _quotes_close(dialect: Dialect, text: str) -> bool:
     try:
-        deque(dialect.lines(_lines_of(text), ""), maxlen=0)
+        deque(dialect.lines(split_lines(text), ""), maxlen=0)
     except DataError:
         return False
     return True
-
-
-def _lines_of(text: str) -> Iterator[str]:
-    return (match[0] for match in re.finditer(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++", text))
 
 
 def recognises(file: File) -> bool:
@@ -111,7 +104,7 @@ def recognises(file: File) -> bool:
 
 def lines_of(file: File, wanted: Wanted) -> list[Line]:
     dialect = dialect_of(file.text, wanted, file.suffix)
-    return list(dialect.lines(io.StringIO(file.text, newline=""), file.name))
+    return list(dialect.lines(split_lines(file.text), file.name))
 
 
 def read(file: File, reading: Reading) -> None:
@@ -125,7 +118,7 @@ def write(dataset: Dataset, stream: TextIO, suffix: str) -> Counter[str]:
     lost: Counter[str] = Counter()
     for example, record in zip(dataset.examples, records, strict=True):
         record["intent"] = intent_cell(example.intent)
-        record["text"], surrogates = _SURROGATE.subn("\ufffd", example.text)
+        record["text"], surrogates = SURROGATE.subn("\ufffd", example.text)
         lost["halves of surrogate pairs, written as U+FFFD"] += surrogates
         lost["blank texts, which are passed over when read"] += not example.text.strip()
         lost["labels that will be read as lists"] += intent_in(record["intent"]) != example.intent

@@ -1,6 +1,5 @@
 """One JSON object a line: our own format."""
 
-import io
 import json
 import re
 from collections import Counter
@@ -11,7 +10,7 @@ from meant.core.dataset import Dataset
 from meant.core.errors import DataError
 from meant.core.limits import MAX_NESTING
 from meant.data.documents import decode_json, object_starts
-from meant.data.files import File
+from meant.data.files import File, split_lines
 from meant.data.reading import Reading
 from meant.data.records import read_records, record_of
 
@@ -33,7 +32,7 @@ def recognises(file: File) -> bool:
 
 
 def read(file: File, reading: Reading) -> None:
-    rows = objects(io.StringIO(file.text, newline=None), file.name)
+    rows = objects(split_lines(file.text), file.name)
     read_records([(f"{file.name}:{number}", row) for number, row in rows if row], reading)
 
 

@@ -1,0 +1,24 @@
+"""Utterances that are given in pieces, as Snips and Dialogflow give them."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from meant.core.dataset import Span
+
+
+class Chunk(NamedTuple):
+    text: str
+    slot: str | None = None
+    entity: str | None = None
+
+
+def joined(chunks: Iterable[Chunk]) -> tuple[str, list[Span]]:
+    pieces, spans, length = [], [], 0
+    for text, slot, entity in chunks:
+        name = slot or entity
+        if name and text.strip():
+            start, end = length + len(text) - len(text.lstrip()), length + len(text.rstrip())
+            spans.append(Span(start, end, name, entity=None if entity == name else entity or None))
+        pieces.append(text)
+        length += len(text)
+    return "".join(pieces), spans

@@ -1,0 +1,117 @@
+"""What Rasa's formats share: annotations in a text, and the four kinds of section."""
+
+import json
+import re
+from collections.abc import Iterable
+from itertools import groupby
+from pathlib import PurePosixPath, PureWindowsPath
+
+from meant.core.dataset import Span
+from meant.core.errors import DataError
+from meant.data.files import File
+from meant.data.reading import Reading
+from meant.data.records import span_in
+
+KINDS = ("intent", "synonym", "regex", "lookup")
+
+_OBJECT = r'\{(?:[^{}"]|"(?:[^"\\]|\\.)*+")*+\}'
+_ANNOTATION = re.compile(
+    r"\[(?P<surface>[^\[\]]++)\]"
+    r"(?:\((?P<entity>[^:()]++)(?::(?P<value>[^)]{1,1000}+))?\)"
+    rf"|(?P<json>{_OBJECT}|\[\s*+{_OBJECT}(?:\s*+,\s*+{_OBJECT})*+\s*+\]))"
+)
+
+
+def add_section(kind: str, name: str, items: Iterable[tuple[str, str]], reading: Reading) -> None:
+    """`items` pairs each place with what is written there."""
+    name = name.strip()
+    if kind == "intent":
+        for place, item in items:
+            add_example(*without_markup(item, place), name, place, reading)
+    elif kind == "synonym":
+        reading.add_synonyms(name, (item for _, item in items))
+    elif kind == "lookup":
+        reading.add_lookup(name, ((item, ()) for _, item in items))
+    else:
+        for place, item in items:
+            reading.add_pattern(name, item, place, foreign=True)
+
+
+def add_example(text: str, spans: list[Span], intent: str | None, place: str, reading: Reading) -> None:
+    reading.add(text, intent, spans, place)
+    for span in spans:
+        if span.value:
+            reading.add_synonyms(span.value, [text[span.start : span.end]])
+
+
+def without_markup(marked: str, place: str) -> tuple[str, list[Span]]:
+    if "[" not in marked:
+        return marked, []
+    pieces, spans, length, done = [], [], 0, 0
+    for match in _ANNOTATION.finditer(marked):
+        surface, value = match["surface"], match["value"]
+        pieces += [marked[done : match.start()], surface]
+        start = length + match.start() - done
+        length, done = start + len(surface), match.end()
+        if match["json"]:
+            spans += _json_spans(match["json"], surface, start, place)
+        else:
+            spans.append(Span(start, length, match["entity"].strip(), None if value == surface else value))
+    return "".join(pieces) + marked[done:], spans
+
+
+def _json_spans(annotation: str, surface: str, start: int, place: str) -> list[Span]:
+    try:
+        given = json.loads(annotation)
+    except (ValueError, RecursionError):
+        raise DataError(
+            f"{place}: the annotation of {surface[:40]!r} is not valid JSON. "
+            'Write it as [text]{"entity": "name"}, with plain double quotes.'
+        ) from None
+    offsets = {"start": start, "end": start + len(surface)}
+    items = given if isinstance(given, list) else [given]
+    return [span_in(item | offsets, surface, place, start) for item in items]
+
+
+def with_markup(text: str, spans: Iterable[Span]) -> str:
+    """Leaves out a span that overlaps another or holds a bracket: the markup has no way to say it."""
+    pieces, done = [], 0
+    for (start, end), group in groupby(sorted(spans, key=_extent), key=_extent):
+        surface = text[start:end]
+        if start >= done and not re.search(r"[\[\]]", surface):
+            pieces += [text[done:start], f"[{surface}]", _annotation(list(group))]
+            done = end
+    return "".join(pieces) + text[done:]
+
+
+def _extent(span: Span) -> tuple[int, int]:
+    return span.start, span.end
+
+
+def _annotation(spans: list[Span]) -> str:
+    fields = [
+        {"entity": span.name, "role": span.role, "group": span.group, "value": span.value} for span in spans
+    ]
+    given = [{key: value for key, value in each.items() if value is not None} for each in fields]
+    if given == [{"entity": spans[0].name}] and re.fullmatch(r"[\w./-]+", spans[0].name):
+        return f"({spans[0].name})"
+    return json.dumps(given if len(given) > 1 else given[0], ensure_ascii=False)
+
+
+def lookup_file(path: str, file: File, place: str, reading: Reading) -> list[tuple[str, str]]:
+    """The lines of a lookup's file. Rasa takes the path from the project, which may lie above the data."""
+    relative = PureWindowsPath(path)
+    if relative.anchor:
+        raise DataError(
+            f"{place}: a lookup's path leads out of the data folder. Copy the file into the folder."
+        )
+    for skipped in range(min(len(relative.parts), 20)):
+        if (found := file.beside(str(PurePosixPath(*relative.parts[skipped:])))).exists():
+            reading.taken.add(found.name)
+            return list(found.lines())
+    for other in reading.files:
+        if other.root == file.root and PurePosixPath(other.name).parts[-2:] == relative.parts[-2:]:
+            reading.taken.add(other.name)
+            return list(other.lines())
+    reading.pass_over("lookup files that are not in the data folder", place)
+    return []

@@ -20,6 +20,10 @@ def canonical(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", readable(text)).split())
 
 
+def is_blank(text: str) -> bool:
+    return not readable(text).strip()
+
+
 def repeat_key(text: str) -> str:
     """Equal for texts that count as repeats of each other."""
     return canonical(text).casefold()

@@ -1,0 +1,230 @@
+# A bank's assistant, in Rasa's YAML. Every sentence is model-written; no customer said any of them.
+version: "3.1"
+nlu:
+- intent: greet
+  examples: |
+    - hi
+    - hello
+    - hey there
+    - good morning
+    - good evening!
+    - hiya
+    - Hello, is anyone there?
+    - hey, how are you
+    - morning
+    - hi again
+- intent: goodbye
+  examples: |
+    - bye
+    - goodbye
+    - see you later
+    - that's all for today
+    - nothing else, bye
+    - have a good night
+    - I'm done here
+    - talk to you soon
+    - gotta go
+- intent: thank
+  examples: |
+    - thanks
+    - thank you so much
+    - cheers
+    - that helped, thanks
+    - great, thx
+    - much appreciated
+    - perfect thank you
+    - you've been a big help
+- intent: check_balance
+  examples: |
+    - what's my balance
+    - how much is in my [savings](account) account
+    - balance on [checking](account) please
+    - How much money do I have?
+    - show me the balance of my [joint](account) account
+    - whats left in [savings](account)
+    - am I overdrawn
+    - can you tell me my [business](account) account balance
+    - do i have enough money in [checking](account)
+    - how much have I got in my [current](account:checking) account
+    - check balance
+    - available funds?
+    - I'd like to know what is in my [joint](account) account
+    - how much can i spend right now
+- intent: transfer_money
+  examples: |
+    - send [$50](amount) to [Maria](recipient)
+    - transfer [$200](amount) from [savings]{"entity": "account", "role": "from"} to [checking]{"entity": "account", "role": "to"}
+    - pay [Tom Okafor](recipient) [30 dollars](amount)
+    - I want to send money to [Priya](recipient)
+    - move [€75](amount) to my [savings]{"entity": "account", "role": "to"} account
+    - can you wire [1,200 euros](amount) to [Lena Fischer](recipient) [tomorrow](date)
+    - make a transfer
+    - give [Sam](recipient) [£15](amount) from my [joint]{"entity": "account", "role": "from"} account
+    - put [$500](amount) into [business]{"entity": "account", "role": "to"} from [checking]{"entity": "account", "role": "from"}
+    - please send [Ahmed](recipient) [20 pounds](amount) on [Friday](date)
+    - i need to pay my landlord
+    - transfer [$9.99](amount) to [Chen Wei](recipient) [today](date)
+    - move [100 dollars](amount) from [checking]{"entity": "account", "role": "from"} to [joint]{"entity": "account", "role": "to"}
+    - send some money to [Julia](recipient) [next Monday](date)
+    - take [$60](amount) out of [savings]{"entity": "account", "role": "from"} and send it to [Noah](recipient)
+    - how do I pay a friend
+    - shift [£300](amount) from [business]{"entity": "account", "role": "from"} to [savings]{"entity": "account", "role": "to"}
+    - wire money to [Grace Adeyemi](recipient)
+- intent: list_transactions
+  examples: |
+    - show my recent transactions
+    - what did I spend at [Tesco](merchant) [last week](date)
+    - list my payments from [yesterday](date)
+    - how much did i spend on [Amazon](merchant) [this month](date)
+    - latest purchases on my [checking](account) account
+    - where did my money go in [March](date)
+    - any payments to [Netflix](merchant)?
+    - I'd like a statement for [last month](date)
+    - transaction history
+    - what came out of my [joint](account) account [today](date)
+    - find my purchases at [Uber](merchant)
+    - did I pay [Spotify](merchant) in [January](date)
+    - show spending at [Corner Bakery](merchant)
+    - what were my last five payments
+- intent: block_card
+  examples: |
+    - block my card
+    - I lost my [debit](card) card
+    - my wallet was stolen
+    - freeze my [credit](card) card now
+    - someone took my card!!
+    - cant find my card anywhere
+    - please cancel my stolen [debit](card) card
+    - I left my card in a taxi
+    - lock the [virtual](card) card
+    - I've been pickpocketed, stop all my cards
+    - my [credit](card) card is missing
+    - need to report a lost card
+    - put a hold on my card
+- intent: card_delivery
+  examples: |
+    - where is my new card
+    - my card still hasn't arrived
+    - when will the replacement [debit](card) card come
+    - how long does card delivery take
+    - track my card
+    - ordered a [credit](card) card two weeks ago and nothing in the post
+    - has my card been sent yet
+    - can I get the card delivered faster
+    - still waiting for my card
+    - is there a tracking number for the card
+    - which address did you mail my card to
+- intent: card_declined
+  examples: |
+    - my card was declined
+    - why was my payment refused at [Walmart](merchant)
+    - the [debit](card) card doesn't work in shops
+    - payment keeps getting rejected
+    - the terminal wouldn't accept my card [yesterday](date)
+    - I can't pay online with my [credit](card) card
+    - transaction failed at [Starbucks](merchant) though I have money
+    - card not working
+    - contactless stopped working
+    - why do you keep declining my purchases
+    - the cash machine rejected my card
+- intent: change_pin
+  examples: |
+    - I forgot my PIN
+    - how do i change my pin
+    - reset the pin on my [debit](card) card
+    - entered the wrong PIN three times
+    - can you remind me of my pin number
+    - I want a new PIN for my [credit](card) card
+    - my pin is locked
+    - set a different pin
+    - where can I see my card's four digit code
+    - someone saw my PIN and I want to change it
+- intent: dispute_charge
+  examples: |
+    - I don't recognise this payment
+    - I was charged twice by [Amazon](merchant)
+    - there's a [$89](amount) charge that isn't mine
+    - I want to dispute a transaction
+    - [Airbnb](merchant) took [€240](amount) [yesterday](date) and I never booked anything
+    - wrong amount was taken from my account
+    - how do I get a chargeback
+    - this looks like fraud
+    - I never authorised the [45 dollars](amount) to [FitClub](merchant)
+    - double charge on my [credit](card) card
+    - the shop never refunded me, can you get my money back
+    - what's the status of my dispute [DP-482913](case_number)
+    - any news on case [DP-100457](case_number)
+- intent: find_branch
+  examples: |
+    - where is the nearest branch
+    - is there an ATM near me
+    - do you have a branch in [Leeds](city)
+    - find a cash machine in [New York](city)
+    - closest place to withdraw cash
+    - branch address in [Chicago](city) please
+    - any ATMs around [NYC](city)
+    - where can I deposit cash in [Manchester](city)
+    - I need to visit a bank office in [San Francisco](city)
+    - atm locations
+    - directions to your [Dublin](city) branch
+- intent: opening_hours
+  examples: |
+    - when are you open
+    - what time does the [Leeds](city) branch close
+    - are you open on [Saturday](date)
+    - opening hours
+    - is the bank open [tomorrow](date)
+    - until when can I call support
+    - what are your hours in [Boston](city)
+    - are branches closed on public holidays
+    - how early do you open on [Monday](date)
+    - is it too late to come in [today](date)
+- intent: exchange_rate
+  examples: |
+    - what's the exchange rate for [euros](currency:EUR)
+    - how many [yen](currency:JPY) will I get
+    - [dollar](currency:USD) rate [today](date)
+    - do you charge for currency conversion
+    - what rate do you use for [pounds](currency:GBP)
+    - fees for paying abroad?
+    - I want to convert money to [Swiss francs](currency:CHF)
+    - current fx rates
+    - is it expensive to exchange into [pesos](currency:MXN)
+    - how much is the [euro](currency:EUR) worth now
+- intent: talk_to_human
+  examples: |
+    - let me talk to a person
+    - agent please
+    - I want a human
+    - can someone call me back
+    - you're not helping, get me an adviser
+    - connect me to customer service
+    - is there a real person I can speak to
+    - operator
+    - I don't want to chat with a bot
+    - put me through to your staff
+- synonym: New York
+  examples: |
+    - NYC
+    - the big apple
+- synonym: checking
+  examples: |
+    - everyday
+- lookup: city
+  examples: |
+    - Amsterdam
+    - Birmingham
+    - Boston
+    - Chicago
+    - Dublin
+    - Edinburgh
+    - Leeds
+    - London
+    - Los Angeles
+    - Manchester
+    - New York
+    - San Francisco
+    - Seattle
+- regex: case_number
+  examples: |
+    - DP-\d{6}

@@ -1,0 +1,48 @@
+"""Arguments and options that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from meant.core.errors import UsageError
+
+Data = Annotated[list[Path], Argument(metavar="DATA...", help="Files or folders of examples.")]
+ModelFolder = Annotated[Path, Argument(metavar="MODEL", help="A folder that meant train wrote.")]
+TextColumn = Annotated[
+    str | None, Option(metavar="NAME", help="The column of texts, if its name is unusual.")
+]
+LabelColumn = Annotated[
+    str | None, Option(metavar="NAME", help="The column of labels, if its name is unusual.")
+]
+Language = Annotated[
+    str | None, Option(metavar="CODE", help="The language to take from an export that has several.")
+]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+Early = Annotated[bool, Option("--early", help="Stop reading a text once the answer is plain.")]
+Seed = Annotated[int, Option(metavar="N", help="The same data and seed give the same model.")]
+Encoder = Annotated[
+    str | None,
+    Option(
+        metavar="ID_OR_FOLDER",
+        help="A Hugging Face model or a folder. By default, one that suits the language.",
+    ),
+]
+Reject = Annotated[
+    float | None,
+    Option(metavar="SHARE", help="The share of in-scope texts that may be turned away; 0 always answers."),
+]
+Endpoint = Annotated[
+    str | None,
+    Option(metavar="URL", help="For an llm model: the OpenAI-compatible server that texts are sent to."),
+]
+Settings = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="A setting of the method; see meant methods.")
+]
+
+
+def parse_settings(pairs: list[str] | None) -> dict[str, str]:
+    for pair in pairs or ():
+        if "=" not in pair:
+            raise UsageError(f"--set takes KEY=VALUE, and got {pair!r}.")
+    return dict(pair.split("=", 1) for pair in pairs or ())

@@ -1,0 +1,1 @@
+"""Turns a Dataset into runtime parts, without torch."""

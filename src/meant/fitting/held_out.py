@@ -1,0 +1,65 @@
+"""Scores of rows that a model was not fitted to give its calibration, threshold and expected accuracy."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from meant.core.arrays import Floats
+from meant.fitting.calibration import fit_multi_label, fit_single_label
+from meant.runtime.calibration import Calibration
+from meant.runtime.decider import DEFAULT_REJECT, Decider
+from meant.runtime.scope import TopScore
+from meant.runtime.summary import Estimate
+
+SHARES = np.linspace(0, 1, 201)
+_PRIOR_ROWS = 10
+
+
+@dataclass
+class HeldOut:
+    """Out-of-scope rows may be given; only in-scope ones are kept."""
+
+    scores: Floats
+    """Rows by intents, before calibration."""
+    scope: Floats
+    targets: Floats
+    multi_label: bool = False
+
+    def __post_init__(self) -> None:
+        in_scope = self.targets.any(axis=1)
+        self.scores, self.scope, self.targets = (
+            self.scores[in_scope],
+            self.scope[in_scope],
+            self.targets[in_scope],
+        )
+
+    def calibration(self, usual_scale: float = 1.0) -> Calibration:
+        """`usual_scale` turns such scores into logits as a rule, and counts while rows are few."""
+        fit = fit_multi_label if self.multi_label else fit_single_label
+        return fit(self.scores, self.targets, usual_scale)
+
+    def decider(self, reject: float | None = DEFAULT_REJECT, usual_scope: Floats | None = None) -> Decider:
+        """With `reject` None, the method's own rule holds until the user gives a share.
+
+        `usual_scope` is the scope that such a model gives at each of SHARES, and counts while rows are few.
+        """
+        rows = len(self.scope)
+        # At Weibull's positions, the expected share of new texts below a quantile is the share asked for.
+        quantiles = np.quantile(self.scope, SHARES, method="weibull") if rows else np.zeros_like(SHARES)
+        if usual_scope is not None:
+            quantiles += (usual_scope - quantiles) * _PRIOR_ROWS / (_PRIOR_ROWS + rows)
+        return Decider(quantiles, reject, self.multi_label)
+
+    def estimate(self, intents: Sequence[str]) -> Estimate | None:
+        if not len(self.scores) or len(intents) < 2:
+            return None
+        right = self.targets[np.arange(len(self.scores)), self.scores.argmax(axis=1)] > 0
+        untested = [intents[column] for column in np.flatnonzero(self.targets.sum(axis=0) == 0)]
+        return Estimate(float(right.mean()), len(right), untested)
+
+
+def held_out_of(columns: Floats, targets: Floats, multi_label: bool = False) -> HeldOut:
+    """For a head whose last column is out of scope, and whose scope rule is TopScore."""
+    scores = columns[:, :-1]
+    return HeldOut(scores, TopScore().scope(scores, columns[:, -1:], None), targets[:, :-1], multi_label)

@@ -1,0 +1,23 @@
+"""What labels themselves say about their intents."""
+
+import re
+
+from meant.core.dataset import Example
+from meant.fitting.job import Job
+
+_WORD_BREAK = re.compile(r"[_\-./:#+\s]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=[A-Za-z])(?=\d)")
+
+
+def label_words(label: str) -> str:
+    """`card_lost`, `CardLost` and `card/lost` all read "card lost"."""
+    return _WORD_BREAK.sub(" ", label).strip().lower() or label
+
+
+def label_examples(job: Job) -> list[Example]:
+    """Each intent's name, and its description where it has one, as examples of it."""
+    return [
+        Example(text, intent)
+        for intent in job.intents
+        for text in (label_words(intent), job.descriptions.get(intent))
+        if text
+    ]

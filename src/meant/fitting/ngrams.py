@@ -1,0 +1,35 @@
+"""Chooses the n-gram buckets to keep, and gives texts as sparse matrices."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from meant.core.batches import batches
+from meant.runtime.ngrams import BUCKETS, Ngrams, count_ngrams
+
+_MOST_WEIGHTS = 8_000_000  # buckets times score columns: 32 MB
+_FEWEST_BUCKETS = 20_000
+
+
+def fit_ngrams(texts: Sequence[str], columns: int) -> Ngrams:
+    """Keeps the commonest buckets, as many as the weights for `columns` scores have room for."""
+    frequency = np.zeros(BUCKETS, np.int32)
+    for batch in batches(texts, len):
+        np.add.at(frequency, count_ngrams(batch).buckets, np.int32(1))
+    seen = frequency.nonzero()[0]
+    room = max(_MOST_WEIGHTS // columns, _FEWEST_BUCKETS)
+    kept = seen[np.argsort(-frequency[seen], kind="stable")[:room]]
+    rarity = np.log((1 + len(texts)) / (1 + np.append(frequency[kept], 1))) + 1
+    return Ngrams(kept.astype(np.int32), rarity.astype(np.float32))
+
+
+def ngram_matrix(ngrams: Ngrams, texts: Sequence[str]) -> sparse.csr_array:
+    """Texts by buckets, the commonest bucket first."""
+    blocks = []
+    for block in batches(texts, len):
+        values, columns, bounds = ngrams.vectorize(block)
+        blocks.append(
+            sparse.csr_array((values, columns, bounds.astype(np.int32)), (len(block), len(ngrams.buckets)))
+        )
+    return sparse.vstack(blocks, format="csr")

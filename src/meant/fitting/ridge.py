@@ -1,0 +1,122 @@
+"""Kernel ridge regression on sentence vectors and n-grams together."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.linalg import blas, cho_factor, cho_solve, lapack
+
+from meant.core.arrays import Floats, Ints
+from meant.core.progress import progress
+from meant.runtime.heads import similarity
+from meant.runtime.session import on_all_cores
+
+MOST_EXACT_ROWS = 16_000
+"""The exact solve takes cubic time and square memory: at this size, seconds and 1 GB."""
+
+_BLOCK = 1024
+_COMMON_NGRAMS = 768  # these fill most of a product, and are faster as a dense matrix
+
+
+class Points(NamedTuple):
+    vectors: Floats
+    ngrams: sparse.csr_array
+    """With the commonest n-gram first."""
+
+    def take(self, positions: Ints | slice) -> "Points":
+        return Points(self.vectors[positions], self.ngrams[positions])
+
+
+class Solution(NamedTuple):
+    centres: Ints
+    weights: Floats
+    """Centres by targets."""
+    tested: Ints
+    held_out: Floats
+    """What each of the `tested` rows scores when the solve has not seen it."""
+
+
+@dataclass(frozen=True)
+class Kernel:
+    sharpness: float
+    ngram_weight: float
+    ridge: float
+
+
+class _Gram:
+    """The kernel between any points and fixed centres."""
+
+    def __init__(self, kernel: Kernel, centres: Points) -> None:
+        self.kernel = kernel
+        self.vectors = centres.vectors
+        weighted = centres.ngrams * np.float32(kernel.ngram_weight)
+        self.common = weighted[:, :_COMMON_NGRAMS].toarray()
+        self.rare = weighted[:, _COMMON_NGRAMS:].T.tocsr()
+
+    def of(self, points: Points, centres: int | None = None) -> Floats:
+        """Points by the first `centres` centres."""
+        block = similarity(points.vectors, self.vectors[:centres], self.kernel.sharpness)
+        block += points.ngrams[:, :_COMMON_NGRAMS].toarray() @ self.common[:centres].T
+        rare, against = points.ngrams[:, _COMMON_NGRAMS:], self.rare[:, :centres]
+
+        def add_rare(start: int) -> None:
+            block[start : start + 256] += (rare[start : start + 256] @ against).toarray()
+
+        on_all_cores(add_rare, range(0, len(block), 256))
+        return block
+
+
+def _own_gram(gram: _Gram, points: Points) -> Floats:
+    """Only the lower triangle is valid. Transposed, it is the upper one in the order that LAPACK wants."""
+    count = len(points.vectors)
+    matrix = np.zeros((count, count), np.float32)
+    for start in range(0, count, _BLOCK):
+        end = min(start + _BLOCK, count)
+        matrix[start:end, :end] = gram.of(points.take(slice(start, end)), end)
+    return matrix
+
+
+def solve_exactly(kernel: Kernel, points: Points, targets: Floats, looseness: Floats) -> Solution:
+    """Every row is a centre, and its leave-one-out scores come in closed form.
+
+    A row's `looseness` multiplies the ridge: the higher, the less closely its target is followed.
+    """
+    everyone = np.arange(len(targets))
+    matrix = _own_gram(_Gram(kernel, points), points)
+    matrix[everyone, everyone] += kernel.ridge * looseness
+    factor, _ = lapack.spotrf(matrix.T, overwrite_a=True)
+    weights, _ = lapack.spotrs(factor, targets)
+    inverse_factor, _ = lapack.strtri(factor, overwrite_c=True)
+    inverse_diagonal = np.einsum("ij,ij->i", inverse_factor, inverse_factor)
+    return Solution(
+        everyone, np.ascontiguousarray(weights), everyone, targets - weights / inverse_diagonal[:, None]
+    )
+
+
+def solve_on_centres(
+    kernel: Kernel, points: Points, targets: sparse.csr_array, looseness: Floats, centres: Ints, tested: Ints
+) -> Solution:
+    """Nyström's method: all rows are fitted, in linear time, but only `centres` carry weights."""
+    gram = _Gram(kernel, points.take(centres))
+    # The normal equations square the condition number, so they need double precision.
+    normal = _own_gram(gram, points.take(centres)).T.astype(np.float64, order="F")
+    normal[np.diag_indices_from(normal)] += 1e-3
+    normal *= kernel.ridge
+    moments = np.zeros((len(centres), targets.shape[1]))
+
+    def absorb(rows: Ints) -> Floats:
+        nonlocal moments
+        for start in range(0, len(rows), _BLOCK):
+            batch = rows[start : start + _BLOCK]
+            trust = looseness[batch, None].astype(np.float64) ** -0.5
+            block = gram.of(points.take(batch)) * trust
+            blas.dsyrk(1.0, block.T, beta=1.0, c=normal, overwrite_c=True)
+            moments += ((targets[batch] * trust).T @ block).T
+            advance(len(batch))
+        solved = cho_solve(cho_factor(normal, check_finite=False), moments, check_finite=False)
+        return np.ascontiguousarray(solved, np.float32)
+
+    with progress("Fitting", len(looseness)) as advance:
+        held_out = gram.of(points.take(tested)) @ absorb(np.setdiff1d(np.arange(len(looseness)), tested))
+        return Solution(centres, absorb(tested), tested, held_out)

@@ -1,0 +1,95 @@
+"""Examples as a solver takes them: distinct texts, each with its targets."""
+
+import random
+import string
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from meant.core.arrays import Bools, Floats, Ints
+from meant.core.dataset import Example
+from meant.core.text import canonical
+
+_KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm", string.ascii_lowercase)
+_MASHES = 24
+
+
+@dataclass
+class Rows:
+    texts: list[str]
+    """In `canonical` form."""
+    targets: sparse.csr_array
+    """Texts by intents, and a last column for out of scope."""
+    testable: Bools
+    """Real in-scope rows whose intents have other examples: leaving one out is a fair test."""
+    looseness: Floats
+    """1 for a row that the user gave; higher for one that is less to be trusted."""
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def take(self, positions: Ints) -> Self:
+        texts = [self.texts[position] for position in positions]
+        return type(self)(texts, self.targets[positions], self.testable[positions], self.looseness[positions])
+
+    def plus(self, examples: Sequence[Example], intents: Sequence[str], looseness: float = 1) -> Self:
+        """Adds made-up rows, which never count as tests and never overrule a real one."""
+        taken = {text.casefold() for text in self.texts}
+        more = to_rows([each for each in examples if canonical(each.text).casefold() not in taken], intents)
+        targets = sparse.vstack([self.targets, more.targets], format="csr")
+        testable = np.pad(self.testable, (0, len(more)))
+        return type(self)(
+            self.texts + more.texts, targets, testable, np.append(self.looseness, more.looseness * looseness)
+        )
+
+
+def to_rows(examples: Sequence[Example], intents: Sequence[str]) -> Rows:
+    """Repeats become one row with their mean target; apart, each would vouch for the other when held out.
+
+    Rows are sorted by text, so the order of a file changes nothing.
+    """
+    texts = [canonical(example.text) for example in examples]
+    spellings = {text.casefold(): text for text in sorted(texts)}
+    numbers = {key: number for number, key in enumerate(spellings)}
+    owners = np.array([numbers[text.casefold()] for text in texts], int)
+    columns = {intent: column for column, intent in enumerate(intents)}
+    marked = [[columns[intent] for intent in example.intents] or [len(intents)] for example in examples]
+    rows = owners.repeat([len(each) for each in marked])
+    shares = (1 / np.bincount(owners)[rows]).astype(np.float32)
+    cells = rows, np.array([column for each in marked for column in each], int)
+    targets = sparse.csr_array((shares, cells), (len(spellings), len(intents) + 1))
+
+    untestable = (targets > 0).sum(axis=0) < 2
+    untestable[-1] = True
+    testable = targets @ untestable.astype(np.float32) == 0
+    return Rows(list(spellings.values()), targets, testable, np.ones(len(spellings), np.float32))
+
+
+def nonsense() -> list[Example]:
+    """Keyboard mash and lone letters. An encoder puts them near short real texts, so they need marking."""
+    keys = random.Random(0)
+    mashes = [
+        " ".join("".join(keys.choices(row, k=keys.randint(3, 9))) for _ in range(keys.choice((1, 1, 2, 3))))
+        for row in _KEY_ROWS * (_MASHES // len(_KEY_ROWS))
+    ]
+    return [Example(text, None) for text in (*mashes, *_KEY_ROWS[:3], *"bdfgjqvwxzжξק")]
+
+
+def spread_over_intents(rows: Rows, seed: int) -> Ints:
+    """All positions in a random order, of which any prefix holds the intents as evenly as it can."""
+    shuffled = np.random.default_rng(seed).permutation(len(rows))
+    intents = rows.targets.argmax(axis=1)[shuffled]
+    by_intent = np.argsort(intents, kind="stable")
+    turns = np.empty(len(rows), int)
+    turns[by_intent] = np.arange(len(rows)) - np.searchsorted(intents[by_intent], intents[by_intent])
+    return shuffled[np.argsort(turns, kind="stable")]
+
+
+def folds(rows: Rows, count: int, seed: int) -> list[Ints]:
+    """The testable rows, dealt out so that each fold has its share of every intent. None is empty."""
+    shuffled = np.random.default_rng(seed).permutation(rows.testable.nonzero()[0])
+    ordered = shuffled[np.argsort(rows.targets.argmax(axis=1)[shuffled], kind="stable")]
+    return [ordered[first::count] for first in range(min(count, len(ordered)))]

@@ -1,0 +1,1 @@
+"""Each method is a short composition of shared parts, and one line of the table."""

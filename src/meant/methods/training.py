@@ -1,0 +1,161 @@
+"""The steps that every method shares: from a Dataset to a Job, and from a Fit to a Model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from meant.core.dataset import Dataset, Example
+from meant.core.errors import DataError, UsageError, require_extra
+from meant.core.limits import MAX_INTENTS
+from meant.core.progress import log
+from meant.core.repeats import conflicts
+from meant.core.text import counted, is_blank
+from meant.data.cells import intent_cell
+from meant.fitting.job import Job
+from meant.methods.method import Ability, Method
+from meant.methods.table import get_method
+from meant.runtime.decider import check_reject
+from meant.runtime.model import Model
+from meant.runtime.summary import Summary
+
+_CONFLICTS_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Every choice but the data."""
+
+    method: Method[Any]
+    settings: Any
+    encoder: str | None
+    reject: float | None
+    seed: int
+
+    @classmethod
+    def checked(
+        cls,
+        name: str,
+        settings: Mapping[str, Any] | None = None,
+        encoder: str | None = None,
+        reject: float | None = None,
+        seed: int = 0,
+    ) -> Self:
+        method = get_method(name)
+        check_reject(reject)
+        if not 0 <= seed < 2**32:
+            raise UsageError(f"The seed is {seed}. Give a whole number from 0 to {2**32 - 1}.")
+        if encoder is not None and not method.takes_encoder:
+            raise UsageError(f"The {name} method uses no encoder. Leave it out, or choose another method.")
+        if method.extra:
+            require_extra(method.extra, f"The {name} method")
+        return cls(method, method.parse_settings(settings or {}), encoder, reject, seed)
+
+    def train(
+        self,
+        data: Dataset,
+        dev: Sequence[Example] = (),
+        descriptions: Mapping[str, str] | None = None,
+        unlabelled: Sequence[str] = (),
+    ) -> Model:
+        job = self._job(data, dev, dict(descriptions or {}), unlabelled)
+        fit = self.method.fit(job, self.settings)
+        if self.reject is not None:
+            fit.decider.reject = self.reject
+        examples = job.data.examples
+        summary = Summary(
+            method=self.method.name,
+            encoder=fit.encoder,
+            examples=len(examples),
+            out_of_scope_examples=sum(example.intent is None and not example.labels for example in examples),
+            slots=sorted({span.name for example in examples for span in example.slots}),
+            questions=sorted({question for example in examples for question in example.labels or ()}),
+            estimate=fit.estimate,
+            curves=fit.curves,
+        )
+        return Model(job.intents, fit.predictor, fit.decider, summary)
+
+    def _job(
+        self, data: Dataset, dev: Sequence[Example], descriptions: dict[str, str], unlabelled: Sequence[str]
+    ) -> Job:
+        learned = self._within_abilities(data.with_examples(_learnable(data.examples)))
+        intents = sorted({*learned.intents, *descriptions})
+        self._check_intents(learned, intents)
+        if unlabelled and Ability.ZERO_SHOT not in self.method.abilities:
+            raise UsageError(
+                f"The {self.method.name} method cannot use unlabelled texts. The fast method can."
+            )
+        _warn_of_conflicts(learned.examples)
+        known = set(intents)
+        held = [*dev, *(example for example in data.examples if example.split == "dev")]
+        return Job(
+            data=learned,
+            intents=intents,
+            dev=[
+                example
+                for example in held
+                if known.issuperset(example.intents) and not is_blank(example.text)
+            ],
+            descriptions=descriptions,
+            unlabelled=[text for text in unlabelled if not is_blank(text)],
+            encoder=self.encoder,
+            seed=self.seed,
+        )
+
+    def _within_abilities(self, data: Dataset) -> Dataset:
+        name, abilities = self.method.name, self.method.abilities
+        if Ability.MULTI_LABEL not in abilities:
+            if several := next((example for example in data.examples if len(example.intents) > 1), None):
+                raise DataError(
+                    f"{several.place} has several intents, and the {name} method learns one a text. "
+                    "Use the fast method."
+                )
+            if data.is_multi_label:
+                data = data.with_examples(
+                    replace(each, intent=next(iter(each.intents), None)) for each in data.examples
+                )
+        if Ability.QUESTIONS not in abilities and any(example.labels for example in data.examples):
+            log.warning(
+                "The data has questions (labels), which the %s method does not learn. jumper does.", name
+            )
+            data = data.with_examples(replace(example, labels=None) for example in data.examples)
+        if Ability.SLOTS not in abilities and data.has_slots:
+            log.warning("The data has slots, which the %s method does not learn. The fast method does.", name)
+            data = data.with_examples(replace(example, slots=()) for example in data.examples)
+        return data
+
+    def _check_intents(self, data: Dataset, intents: list[str]) -> None:
+        if not intents and not any(example.labels for example in data.examples):
+            found = (
+                "None of the examples has an intent"
+                if data.examples
+                else "There are no examples to learn from"
+            )
+            raise DataError(f"{found}. Give labelled examples, or a list of labels with --labels.")
+        if len(intents) > MAX_INTENTS:
+            raise DataError(f"There are {len(intents):,} intents, and the limit is {MAX_INTENTS:,}.")
+        bare = sorted(set(intents).difference(data.intents))
+        if bare and Ability.ZERO_SHOT not in self.method.abilities:
+            raise DataError(
+                f"The label {bare[0]!r} has no example, and the {self.method.name} method needs some. "
+                "The fast method does not."
+            )
+
+
+def _learnable(examples: Sequence[Example]) -> list[Example]:
+    for split in ("test", "dev"):
+        if count := sum(example.split == split for example in examples):
+            log.warning("Not training on %s that the data marks as %s data.", counted(count, "row"), split)
+    offered = [example for example in examples if example.split is None]
+    filled = [example for example in offered if not is_blank(example.text)]
+    if len(filled) < len(offered):
+        log.warning("Skipped %s with no text.", counted(len(offered) - len(filled), "row"))
+    return filled
+
+
+def _warn_of_conflicts(examples: Sequence[Example]) -> None:
+    found = conflicts(examples)
+    for first, *others in found[:_CONFLICTS_SHOWN]:
+        places = " and ".join(f"{intent_cell(each.intent)} at {each.place}" for each in (first, *others))
+        log.warning("The text %.60r is labelled %s.", first.text, places)
+    if len(found) > _CONFLICTS_SHOWN:
+        log.warning("%s with several labels in all. meant check lists them.", counted(len(found), "text"))

@@ -1,0 +1,1 @@
+"""A trained model at work. Nothing here needs a training library."""

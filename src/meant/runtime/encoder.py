@@ -1,0 +1,160 @@
+"""A transformer sentence encoder in int8."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, Self
+from weakref import WeakSet
+
+import numpy as np
+
+from meant.core.arrays import Floats, Ints, unit_rows
+from meant.core.batches import batches
+from meant.core.progress import progress
+from meant.runtime.part import File, Part
+from meant.runtime.session import equal_length_batches, on_all_cores, open_session
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+    from tokenizers import Tokenizer
+
+Pooling = Literal["mean", "cls", "max"]
+
+
+@dataclass
+class Encoded:
+    pooled: Floats
+    """One vector a text, as the encoder pools it."""
+    states: list[Floats]
+    """For each text, its own tokens' states in the layers asked for, side by side. Empty if none was."""
+
+    @cached_property
+    def vectors(self) -> Floats:
+        return unit_rows(self.pooled)
+
+
+def open_tokenizer(tokenizer: File) -> "Tokenizer":
+    from tokenizers import Tokenizer
+
+    opened = Tokenizer.from_buffer(tokenizer.data)
+    opened.no_padding()
+    opened.no_truncation()
+    opened.encode_special_tokens = True  # a typed "[SEP]" is text, not a marker
+    return opened
+
+
+@dataclass(eq=False, repr=False)
+class Encoder(Part, kind="encoder"):
+    name: str
+    tokenizer_file: File
+    words: Ints
+    """The token embeddings in int8; a row times its `word_scales` entry is the vector."""
+    word_scales: Floats
+    positions: Floats
+    """One row for each token that the encoder can read at once."""
+    graph: File
+    """From `embedded` to `layer_1`, `layer_2` and so on."""
+    depth: int
+    opening: list[int]
+    """The tokens before every text: the start marker and the model's prefix."""
+    closing: list[int]
+    pooling: Pooling
+    baseline: float = 0.0
+    """The usual cosine of two unrelated texts, which differs widely between encoders."""
+
+    @property
+    def width(self) -> int:
+        return self.words.shape[1]
+
+    @property
+    def window(self) -> int:
+        """How many of a text's own tokens fit one pass."""
+        return len(self.positions) - len(self.opening) - len(self.closing)
+
+    @cached_property
+    def tokenizer(self) -> "Tokenizer":
+        return open_tokenizer(self.tokenizer_file)
+
+    @cached_property
+    def _session(self) -> "InferenceSession":
+        return open_session(self.graph.data)
+
+    def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
+        """Token ids, without `opening` and `closing`. Texts must be in `canonical` form."""
+        if len(texts) == 1:  # waking the tokenizer's threads costs more than one text does
+            return [self.tokenizer.encode(texts[0], add_special_tokens=False).ids]
+        return [tokens.ids for tokens in self.tokenizer.encode_batch_fast(texts, add_special_tokens=False)]
+
+    def vectors(self, texts: Sequence[str]) -> Floats:
+        """Unit vectors of texts in `canonical` form, with a progress bar: for training and analysis."""
+        vectors = np.empty((len(texts), self.width), np.float32)
+        done = 0
+        with progress("Encoding", len(texts)) as advance:
+            for batch in batches(texts, len):
+                vectors[done : done + len(batch)] = self.encode(self.tokenize(batch)).vectors
+                done += len(batch)
+                advance(len(batch))
+        return vectors
+
+    def word_vectors(self, ids: Ints) -> Floats:
+        return self.words[ids] * self.word_scales[ids][..., None]
+
+    def embed(self, sequences: Sequence[list[int]]) -> Floats:
+        """The graph's input, for sequences of one length."""
+        ids = np.array([self.opening + sequence + self.closing for sequence in sequences])
+        return self.word_vectors(ids) + self.positions[: ids.shape[1]]
+
+    def encode(self, sequences: Sequence[list[int]], layers: Sequence[int] = ()) -> Encoded:
+        """A sequence longer than the window is read in even windows, whose vectors are averaged."""
+        owners, windows = [], []
+        for owner, ids in enumerate(sequences):
+            count = -(-len(ids) // self.window) or 1
+            for index in range(count):
+                owners.append(owner)
+                windows.append(ids[len(ids) * index // count : len(ids) * (index + 1) // count])
+
+        outputs = [f"layer_{layer}" for layer in dict.fromkeys((*layers, self.depth))]
+        session = self._session
+        pooled = np.empty((len(windows), self.width), np.float32)
+        states: dict[int, Floats] = {}
+
+        def run(batch: list[int]) -> None:
+            embedded = self.embed([windows[position] for position in batch])
+            computed = dict(zip(outputs, session.run(outputs, {"embedded": embedded}), strict=True))
+            pooled[batch] = self.pool(computed[f"layer_{self.depth}"])
+            if layers:
+                own = slice(len(self.opening), embedded.shape[1] - len(self.closing))
+                wanted = np.concatenate([computed[f"layer_{layer}"][:, own] for layer in layers], axis=2)
+                states.update(zip(batch, wanted, strict=True))
+
+        on_all_cores(run, equal_length_batches(map(len, windows)))
+        ordered = [states[position] for position in range(len(states))]
+        if len(windows) == len(sequences):
+            return Encoded(pooled, ordered)
+        counts = np.bincount(owners)
+        starts = np.cumsum(counts) - counts
+        means = np.add.reduceat(pooled, starts) / counts[:, None].astype(np.float32)
+        spans = zip(starts, starts + counts, strict=True)
+        return Encoded(means, [np.concatenate(ordered[start:end]) for start, end in spans if layers])
+
+    def pool(self, states: Floats) -> Floats:
+        if self.pooling == "cls":
+            return states[:, 0]
+        return states.max(axis=1) if self.pooling == "max" else states.sum(axis=1) / states.shape[1]
+
+    def shared(self) -> Self:
+        for other in list(_IN_MEMORY):
+            if isinstance(other, type(self)) and self._equals(other):
+                return other
+        _IN_MEMORY.add(self)
+        return self
+
+    def _equals(self, other: "Encoder") -> bool:
+        plain = ("name", "depth", "opening", "closing", "pooling", "baseline", "graph", "tokenizer_file")
+        arrays = ("words", "word_scales", "positions")
+        return all(getattr(self, name) == getattr(other, name) for name in plain) and all(
+            np.array_equal(getattr(self, name), getattr(other, name)) for name in arrays
+        )
+
+
+_IN_MEMORY: WeakSet[Encoder] = WeakSet()

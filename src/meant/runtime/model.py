@@ -1,0 +1,161 @@
+"""A trained model: a predictor and a decider."""
+
+import os
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from meant.core.arrays import Bools
+from meant.core.batches import batches
+from meant.core.errors import DataError, MeantError, UsageError
+from meant.core.limits import MAX_TEXT_CHARACTERS
+from meant.core.prediction import Prediction, Ranked
+from meant.core.text import is_blank
+from meant.runtime.decider import Decider, check_reject
+from meant.runtime.folder import damaged, load_folder, save_folder
+from meant.runtime.part import Part
+from meant.runtime.predictor import Predictor, Request, Scores
+from meant.runtime.summary import Summary
+
+DEFAULT_TOP = 3
+_HIGHEST_NULL_CONFIDENCE = 0.49
+
+
+@dataclass(eq=False, repr=False)
+class Model(Part, kind="model"):
+    """Safe to call from several threads at once."""
+
+    intents: list[str]
+    predictor: Predictor
+    decider: Decider
+    summary: Summary
+    endpoint: str | None = field(default=None, init=False)
+    """Where an `llm` model sends texts. It is never saved."""
+
+    def __repr__(self) -> str:
+        return f"<meant.Model: {self.summary.method}, {len(self.intents)} intents>"
+
+    def predict(
+        self,
+        text: str,
+        *,
+        top: int = DEFAULT_TOP,
+        reject: float | None = None,
+        intents: Collection[str] | None = None,
+        early: bool = False,
+    ) -> Prediction:
+        """`top` is the length of the ranking, and `intents` narrows the answer to those."""
+        return self.predict_many([text], top=top, reject=reject, intents=intents, early=early)[0]
+
+    def predict_many(
+        self,
+        texts: Iterable[str],
+        *,
+        top: int = DEFAULT_TOP,
+        reject: float | None = None,
+        intents: Collection[str] | None = None,
+        early: bool = False,
+    ) -> list[Prediction]:
+        """One prediction a text, in order. Much faster than `predict` in a loop, with the same answers."""
+        if top < 1:
+            raise UsageError(f"top is {top}. Ask for a ranking of at least 1.")
+        request = self.request(reject=reject, intents=intents, early=early)
+        predictions = []
+        for batch in _checked_batches(texts):
+            filled = [text for text in batch if not is_blank(text)]
+            answers = (
+                self.decide(filled, self.predictor.score(filled, request), request, top) if filled else []
+            )
+            if len(filled) < len(batch):
+                remaining = iter(answers)
+                answers = [self._blank(text, early) if is_blank(text) else next(remaining) for text in batch]
+            predictions += answers
+        return predictions
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Replaces a model that is there, and nothing else. A failure leaves the folder as it was."""
+        save_folder(self, Path(folder))
+
+    def request(
+        self, *, reject: float | None = None, intents: Collection[str] | None = None, early: bool = False
+    ) -> Request:
+        check_reject(reject)
+        allowed = None if intents is None else self._allowed(intents)
+        return Request(allowed, early, threshold=self.decider.threshold(reject), endpoint=self.endpoint)
+
+    def decide(self, texts: Sequence[str], scores: Scores, request: Request, top: int) -> list[Prediction]:
+        probabilities = request.narrow(scores.probabilities)
+        order = np.argsort(-probabilities, axis=1, kind="stable")[:, :top]
+        confidences = probabilities[np.arange(len(texts))[:, None], order].astype(float)
+        accepted = scores.scope >= request.threshold
+        # A null answer says that the best intent is probably wrong, so its confidence must say so too.
+        ceilings = np.where(accepted, 1, _HIGHEST_NULL_CONFIDENCE)[:, None]
+        confidences = (confidences * (ceilings / np.maximum(confidences[:, :1], ceilings))).round(6)
+
+        names, predictions = self.intents, []
+        for text, best, shown, answered in zip(
+            texts, order.tolist(), confidences.tolist(), accepted.tolist(), strict=True
+        ):
+            ranking = [
+                Ranked(names[index], share) for index, share in zip(best, shown, strict=True) if share >= 0
+            ]
+            first = ranking[0] if ranking else None
+            intent = first.intent if first and answered else None
+            predictions.append(Prediction(text, intent, first.confidence if first else 0.0, ranking, []))
+
+        for member in ("slots", "labels", "read", "evidence"):
+            for prediction, value in zip(predictions, getattr(scores, member) or (), strict=False):
+                setattr(prediction, member, value)
+        if self.decider.multi_label:
+            for prediction, row in zip(predictions, probabilities, strict=True):
+                found = np.argsort(-row, kind="stable")[: max(1, (row >= 0.5).sum())]
+                prediction.intents = [] if prediction.intent is None else [names[index] for index in found]
+        return predictions
+
+    def _blank(self, text: str, early: bool) -> Prediction:
+        intents: list[str] | None = [] if self.decider.multi_label else None
+        read = len(text) if early or self.predictor.always_early else None
+        return Prediction(
+            text, None, 0.0, [], [], intents, dict.fromkeys(self.summary.questions) or None, read
+        )
+
+    def _allowed(self, intents: Collection[str]) -> Bools:
+        wanted = {intents} if isinstance(intents, str) else set(intents)
+        if unknown := sorted(wanted.difference(self.intents)):
+            raise UsageError(f"The model has no intent {unknown[0]!r}. Narrow it to intents that it knows.")
+        if not wanted:
+            raise UsageError(
+                "The list of intents to choose from is empty. Name at least one, or leave it out."
+            )
+        return np.array([intent in wanted for intent in self.intents])
+
+
+def load_model(folder: Path) -> Model:
+    model = load_folder(folder)
+    try:
+        if not isinstance(model, Model):
+            raise TypeError(f"it holds a lone {model.kind}")
+        model.predictor.check()
+    except MeantError:
+        raise
+    except Exception as error:  # the tokenizer and the inference runtime raise plain Exceptions
+        raise damaged(folder, error) from error
+    return model
+
+
+def _checked_batches(texts: Iterable[str]) -> Iterator[list[str]]:
+    if isinstance(texts, str):
+        raise UsageError("predict_many takes several texts. For one, call predict.")
+    return batches(texts, _checked_length)
+
+
+def _checked_length(text: str) -> int:
+    if not isinstance(text, str):
+        raise DataError(f"A text must be a string, and {text!r:.40} is a {type(text).__name__}.")
+    if len(text) > MAX_TEXT_CHARACTERS:
+        raise DataError(
+            f"A text has {len(text):,} characters, and the limit is {MAX_TEXT_CHARACTERS:,}. Split it."
+        )
+    return len(text)

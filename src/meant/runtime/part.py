@@ -1,0 +1,45 @@
+"""The unit of a saved model."""
+
+import pkgutil
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import ClassVar, Self
+
+
+@dataclass(frozen=True, repr=False)
+class File:
+    """Bytes in another library's format, saved as a file of their own."""
+
+    suffix: str
+    data: bytes
+
+
+class Part:
+    """A dataclass whose init fields are exactly what is saved, under the `kind` that its class line names.
+
+    A field holds JSON values, arrays, Files and other Parts, or lists and string-keyed dicts of them.
+    Kinds and field names are the model format: renaming one breaks saved models.
+    """
+
+    kind: ClassVar[str]
+
+    def __init_subclass__(cls, kind: str | None = None) -> None:
+        if kind:
+            cls.kind = kind
+            _KINDS[kind] = cls
+
+    def shared(self) -> Self:
+        """The loader keeps what this returns, so a large part can offer an equal one already in memory."""
+        return self
+
+
+_KINDS: dict[str, type[Part]] = {}
+
+
+def part_class(kind: str) -> type[Part] | None:
+    """A folder can name only a part that this package defines, never a module to import."""
+    if kind not in _KINDS:
+        for module in pkgutil.walk_packages([str(Path(__file__).parent)], f"{__package__}."):
+            import_module(module.name)
+    return _KINDS.get(kind)

@@ -1,0 +1,56 @@
+"""The contract of every predictor: texts in, scores out. Deciding is the Decider's job."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from meant.core.arrays import Bools, Floats
+from meant.core.prediction import Evidence, Slot
+from meant.runtime.part import Part
+
+_RULED_OUT = -1e4  # finite, so that no arithmetic on it gives NaN
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    allowed: Bools | None = None
+    """Which intents may be the answer; None allows all."""
+    early: bool = False
+    slots: bool = True
+    """False where the caller will not look at slots."""
+    threshold: float = -np.inf
+    """The scope below which the answer will be null."""
+    endpoint: str | None = None
+
+    def narrow(self, scores: Floats) -> Floats:
+        """Sinks the scores of intents that are not allowed."""
+        return scores if self.allowed is None else np.where(self.allowed, scores, _RULED_OUT)
+
+
+@dataclass(slots=True)
+class Scores:
+    """Each member has one entry a text. An optional one is None where the predictor has no such thing."""
+
+    probabilities: Floats
+    """Texts by intents, calibrated. A negative entry leaves that intent out of the ranking."""
+    scope: Floats
+    """Higher for a text more like the known intents. Only its order matters."""
+    slots: list[list[Slot]] | None = None
+    labels: list[dict[str, str | None]] | None = None
+    read: list[int] | None = None
+    evidence: list[Evidence | None] | None = None
+
+
+class Predictor(Part):
+    always_early: ClassVar[bool] = False
+    """Whether it may stop before the end of a text without being asked to."""
+
+    def score(self, texts: Sequence[str], request: Request) -> Scores:
+        """Texts come as the user gave them, never blank. One's scores do not depend on the others."""
+        raise NotImplementedError
+
+    def check(self) -> None:
+        """Runs at load: opens what is opened lazily, and raises if the parts do not fit together."""
+        self.score(["hello"], Request())

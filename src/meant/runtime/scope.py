@@ -1,0 +1,21 @@
+"""Scope rules: how much a text looks like any known intent."""
+
+from dataclasses import dataclass
+
+from meant.core.arrays import Floats
+from meant.runtime.encoder import Encoded
+from meant.runtime.part import Part
+
+
+class ScopeRule(Part):
+    def scope(self, scores: Floats, further: Floats, encoded: Encoded | None) -> Floats:
+        """`scores` are the intents' columns, narrowed; `further` are the head's other columns."""
+        raise NotImplementedError
+
+
+@dataclass
+class TopScore(ScopeRule, kind="top-score"):
+    """The best intent's score, less that of the out-of-scope column where there is one."""
+
+    def scope(self, scores: Floats, further: Floats, encoded: Encoded | None) -> Floats:
+        return scores.max(axis=1) - further.sum(axis=1)

@@ -1,0 +1,83 @@
+"""ONNX Runtime and the cores that it runs on, set up in one place."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+_TOKENS_A_BATCH = 256  # a layer's activations then stay in one core's cache
+
+
+# An ONNX graph of one node, c = MatMulInteger(a: uint8, b: int8). Writing it would need the onnx package.
+_PRODUCT_GRAPH = bytes.fromhex(
+    "08083a3e0a180a01610a0162120163220d4d61744d756c496e74656765721201675a090a"
+    "016112040a0208025a090a016212040a02080362090a016312040a02080642040a001011"
+)
+
+
+def open_session(graph: bytes) -> "InferenceSession":
+    """A session that computes on its caller's thread; `on_all_cores` supplies the threads."""
+    return _open(graph, unsigned_weights=products_saturate())
+
+
+@cache
+def products_saturate() -> bool:
+    """x86 without VNNI clips sums of unsigned-by-signed bytes. Unsigned weights are exact, but slower."""
+    inputs = {"a": np.full((4, 16), 255, np.uint8), "b": np.full((16, 16), 127, np.int8)}
+    (product,) = _open(_PRODUCT_GRAPH, unsigned_weights=False).run(None, inputs)
+    return bool((product != 16 * 255 * 127).any())
+
+
+def _open(graph: bytes, unsigned_weights: bool) -> "InferenceSession":
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read at import
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4
+    options.enable_mem_pattern = False  # it keeps a plan for every shape that it meets
+    options.add_session_config_entry("session.x64quantprecision", str(int(unsigned_weights)))
+    # A graph can name outside files as its weights. Nothing can lie under the null device.
+    options.add_session_config_entry("session.model_external_initializers_file_folder_path", os.devnull)
+    return onnxruntime.InferenceSession(
+        graph,
+        options,
+        providers=["CPUExecutionProvider"],
+        disabled_optimizers=["SkipLayerNormFusion"],  # the fused kernel is ten times slower than its halves
+    )
+
+
+def cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def on_all_cores(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
+    """Results in the order of `jobs`. Only work that releases the interpreter lock gains."""
+    if len(jobs) < 2:
+        return [work(job) for job in jobs]
+    with ThreadPoolExecutor(min(cores(), len(jobs))) as pool:
+        return list(pool.map(work, jobs))
+
+
+def equal_length_batches(lengths: Iterable[int]) -> list[list[int]]:
+    """Groups positions by exact length: with no padding, no text can change another's answer."""
+    groups: dict[int, list[int]] = {}
+    for position, length in enumerate(lengths):
+        groups.setdefault(length, []).append(position)
+    batches = []
+    for length, positions in sorted(groups.items(), reverse=True):
+        size = max(1, _TOKENS_A_BATCH // max(length, 1))
+        batches += [positions[start : start + size] for start in range(0, len(positions), size)]
+    return batches

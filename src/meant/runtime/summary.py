@@ -1,0 +1,28 @@
+"""What a model learned from, and how well it should do."""
+
+from dataclasses import dataclass
+
+from meant.runtime.part import Part
+
+
+@dataclass
+class Estimate(Part, kind="estimate"):
+    """How often the best intent was right on training rows that the model was not fitted to."""
+
+    accuracy: float
+    rows: int
+    untested: list[str]
+    """Intents with too few examples to test."""
+
+
+@dataclass
+class Summary(Part, kind="summary"):
+    method: str
+    encoder: str | None
+    examples: int
+    out_of_scope_examples: int
+    slots: list[str]
+    questions: list[str]
+    estimate: Estimate | None
+    curves: dict[str, list[float]]
+    """Figures by epoch, for methods that have epochs."""

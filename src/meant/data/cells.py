@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
@@ -39,7 +40,7 @@ def intent_cell(intent: str | Iterable[str] | None) -> str:
 
 
 def intent_named(label: str) -> str | None:
-    label = label.strip()
+    label = unicodedata.normalize("NFC", label.strip())
     return None if label.lower() == OUT_OF_SCOPE else label
 
 

@@ -85,7 +85,8 @@ class Scalar(str):
 
     line: int
     """The line on which its text begins."""
-    is_block: bool
+    style: str
+    """`|` or `>` for a block, a quote, or nothing."""
 
 
 def parse_json(text: str, name: str) -> Any:
@@ -172,8 +173,8 @@ class _YamlBuilder:
         value: Any
         if kind == "ScalarEvent":
             value = Scalar(event.value)
-            value.is_block = event.style == "|"
-            value.line = line + value.is_block
+            value.style = event.style or ""
+            value.line = line + (value.style in ("|", ">"))
             self._size += len(value)
         elif kind == "AliasEvent":
             return self._alias(event.anchor, f"{self._name}:{line}")

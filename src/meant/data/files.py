@@ -1,5 +1,6 @@
 """An input file, on disk or in a zip archive, with the views of it that formats share."""
 
+import codecs
 import gzip
 import io
 import re
@@ -20,9 +21,9 @@ from meant.data.documents import Entry, parse_json, parse_yaml
 GZIP_MAGIC = b"\x1f\x8b"
 ZIP_MAGIC = b"PK\x03\x04"
 
-# What editors and spreadsheets save. Escape-based encodings are left out: they would claim plain ASCII.
+# What editors and spreadsheets save, beside UTF-8.
 _ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *(f"cp{page}" for page in (874, 932, 949, *range(1250, 1259))),
     *("gb18030", "big5", "mac-roman"),
 )
@@ -40,16 +41,29 @@ def split_lines(text: str) -> Iterator[str]:
     return (match[0] for match in re.finditer(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++", text))
 
 
-def encoding_of(data: bytes, name: str) -> str:
+def encoding_of(data: bytes, name: str, *, whole: bool = True) -> str:
+    """Valid UTF-8 is never left to a guess: a few control characters make chardet call it binary."""
+    try:
+        codecs.utf_8_decode(data, "strict", whole)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+    else:
+        return "utf-8-sig"
+
+    # In any other encoding, every accent of a file that is UTF-8 but for a few bytes would turn to nonsense.
+    lenient = data.decode("utf-8", "replace")
+    if 4 * lenient.count("\ufffd") < len(lenient) - len(lenient.encode("ascii", "ignore")):
+        raise DataError(f"{name}:{line}: this line is not UTF-8, though most of the file is. Type it again.")
+
     import chardet
 
-    encoding = chardet.detect(
-        data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, no_match_encoding="utf-8"
-    )["encoding"]
+    encoding = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise DataError(f"{name} is neither text nor a format that meant reads. Save it as CSV or XLSX.")
     if not encoding.lower().startswith("utf"):
-        log.info("%s is not UTF-8; reading it as %s.", name, encoding)
+        log.warning(
+            "%s is not UTF-8. Reading it as %s; if accents look wrong, save it as UTF-8.", name, encoding
+        )
     return encoding
 
 

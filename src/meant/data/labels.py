@@ -22,6 +22,7 @@ LabelSource = str | os.PathLike[str] | Iterable[str] | Mapping[str, str | None]
 _Item = tuple[str, Any, Any]
 """A place, a label and its description."""
 
+_TABLES = (".csv", ".tsv")
 _NAME = Role("label", "the header 'label'", (*LABEL.usual_names[:5], "name|tag|topic"))
 _DESCRIPTION = Role(
     "description", "the header 'description'", ("descriptions?", "desc|definition|meaning|text")
@@ -82,21 +83,22 @@ def _file_items(file: File) -> Iterable[_Item]:
     if json_lines.recognises(file):
         rows = json_lines.objects((line for _, line in file.lines()), file.name)
         return (_record_item(row, f"{file.name}:{number}") for number, row in rows if row)
-    if file.suffix in (".csv", ".tsv") or (lines and all("\t" in line.strip() for _, line in lines)):
-        return _table_items(delimited.lines_of(file, Wanted()), file.name)
     if file.json is not None:
         return _items(_unwrapped(file.json), file.name)
-    if file.suffix in (".yml", ".yaml") or (lines and all(_looks_like_yaml(line) for _, line in lines)):
+    if file.suffix in (".yml", ".yaml") or (file.suffix not in _TABLES and _looks_like_yaml(lines)):
         documents = filter(None, parse_yaml(file.text, file.name))
         return [item for document in documents for item in _items(_unwrapped(document), file.name)]
-    table = delimited.sample_lines(delimited.dialect_of(file.text, Wanted(), file.suffix), file.text, 1)
-    if table and _NAME.candidates(table[0][1], None) and _DESCRIPTION.candidates(table[0][1], None):
-        return _table_items(delimited.lines_of(file, Wanted()), file.name)
+    suffix = ".tsv" if any("\t" in line.strip() for _, line in lines) else file.suffix
+    words = re.split("[,;|]", lines[0][1]) if lines else []
+    if suffix in _TABLES or (_NAME.candidates(words, None) and _DESCRIPTION.candidates(words, None)):
+        return _table_items(delimited.lines_of(file, Wanted(), suffix), file.name)
     return [(place, line, "") for place, line in lines]
 
 
-def _looks_like_yaml(line: str) -> bool:
-    return bool(re.match(r"---|# |- |\s|[^:]+:(\s|$)", line)) and (":" in line or line[0] != " ")
+def _looks_like_yaml(lines: list[tuple[str, str]]) -> bool:
+    """Every line is a key, an item or a comment, or carries on the one above."""
+    outer = [line for _, line in lines if not line.startswith(" ")]
+    return bool(outer) and all(re.match(r"---|# |- |[^:\t]+:( |$)", line) for line in outer)
 
 
 def _unwrapped(document: Any) -> Any:

@@ -38,8 +38,10 @@ def replacing(
     except BrokenPipeError:
         raise
     except OSError as error:
-        problem = error.strerror or error
-        raise MeantError(f"Cannot write {path}: {problem}. Make room, or name another place.") from None
+        remedy = "Create its folder" if isinstance(error, FileNotFoundError) else "Mend that"
+        raise MeantError(
+            f"Cannot write {path}: {error.strerror or error}. {remedy}, or name another place."
+        ) from None
 
 
 def is_special(path: Path) -> bool:
@@ -65,7 +67,6 @@ def _draft_of(path: Path) -> Iterator[BinaryIO]:
     draft = target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}.tmp")
     if target.exists() and not os.access(target, os.W_OK):
         raise PermissionError("it is read-only")
-    target.parent.mkdir(parents=True, exist_ok=True)
     try:
         with draft.open("xb") as owner:
             if target.exists():

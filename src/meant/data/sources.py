@@ -10,7 +10,7 @@ from meant.core.dataset import Dataset, Example
 from meant.core.errors import DataError
 from meant.data.columns import ColumnError, Wanted
 from meant.data.files import File, input_errors
-from meant.data.folders import Parts, archive_files, folder_files, splits_by_name
+from meant.data.folders import Parts, archive_files, folder_files, split_texts, splits_by_name
 from meant.data.formats import FORMATS, format_of, text_folder
 from meant.data.reading import Reading
 from meant.data.records import Record, read_records, record_of
@@ -123,6 +123,7 @@ def _read_folder(files: dict[Parts, File], reading: Reading) -> None:
     """Tables without known columns, and then plain text, are read only if nothing surer is there."""
     examples, wanted = reading.dataset.examples, reading.columns
     splits = dict(zip(files, splits_by_name(list(files)), strict=True))
+    any_format = split_texts(files)
     unclear: dict[Parts, ColumnError] = {}
 
     def unread() -> dict[Parts, File]:
@@ -131,7 +132,7 @@ def _read_folder(files: dict[Parts, File], reading: Reading) -> None:
     for may_guess in (False, True):
         reading.columns = replace(wanted, may_guess=may_guess)
         for parts, file in files.items():
-            formats = [each for each in FORMATS if file.suffix in each.suffixes]
+            formats = [each for each in FORMATS if parts in any_format or file.suffix in each.suffixes]
             if file.name not in reading.taken and (reader := format_of(file, formats)):
                 first = len(examples)
                 try:

@@ -8,14 +8,14 @@ from itertools import islice
 
 from meant.core.errors import DataError
 from meant.data.cells import unguarded
-from meant.data.columns import LABEL, TEXT, ColumnError, Wanted, listed
+from meant.data.columns import LABEL, TEXT, ColumnError, Role, Wanted, listed
 
 Line = tuple[int, list[str]]
 """A row's cells, with the number of the line that it starts on."""
 
 HEADER_WITHIN = 30
 """How many filled rows may stand above the header."""
-_SERIAL = re.compile(r"[\W\d_]*\d[\W\d_]*|[\da-f-]{32,36}")
+_SERIAL = re.compile(r"[\W_]*+\d[\W\d_]*+|[\da-f-]{32,36}")
 
 
 @dataclass(frozen=True)
@@ -56,11 +56,17 @@ def find_header(lines: Sequence[Line], wanted: Wanted) -> int | None:
     for needed, indices in ((2, top), (1, [first] if wanted.labelled else _below_titles(lines, top, first))):
         for index in indices:
             cells = lines[index][1]
-            found = (TEXT.candidates(cells, wanted.text), LABEL.candidates(cells, wanted.label))
+            found = (_naming(cells, TEXT, wanted.text), _naming(cells, LABEL, wanted.label))
             named = [cells.index(names[0]) for names in found if names]
             if len(set(named)) >= needed and not _is_data(lines, index, named):
                 return index
     return None
+
+
+def _naming(cells: list[str], role: Role, asked: str | None) -> list[str]:
+    """A column's number is no name, unless the whole header is numbers: labels can be numbers too."""
+    by_number = asked is not None and asked.isdecimal() and not "".join(cells).isdecimal()
+    return role.candidates(cells, None if by_number else asked)
 
 
 def _first_full_row(lines: Sequence[Line]) -> int | None:
@@ -116,7 +122,7 @@ def find_layout(lines: Sequence[Line], wanted: Wanted, name: str) -> Layout | No
                 f"--text-column{' and --label-column' * both}: by header, or by number if there is none."
             )
     if text is None or (wanted.labelled and label is None):
-        raise (LABEL if text or len(columns) == 1 else TEXT).not_found(shown, place)
+        raise (LABEL if text or header is None else TEXT).not_found(shown, place)
     return Layout(name, columns, text, label, start, None if header is None else cells)
 
 

@@ -7,6 +7,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain, islice
 from pathlib import Path
@@ -92,9 +93,10 @@ class _Input:
         if parquet.is_parquet(data):
             return self._records(partial(parquet.rows, self._path, self._name))
 
-        encoding = encoding_of(data, self._name)
+        whole = len(data) < _HEAD_BYTES
+        encoding = encoding_of(data, self._name, whole=whole)
         head = data.decode(encoding, "ignore")
-        if len(data) == _HEAD_BYTES:
+        if not whole:
             head = head[: head.rfind("\n") + 1] or head
         read_lines = partial(self._read_lines, encoding)
         start = head.lstrip()[:200]
@@ -102,15 +104,17 @@ class _Input:
             return self._records(lambda: json_lines.objects(read_lines(), self._name))
         if self._suffix == ".json" or "".join(start.split()).startswith(('{"', '[{"')):
             return self._json_document()
-        dialect = delimited.dialect_of(head, self._wanted, self._suffix)
+        dialect = delimited.dialect_of(head, self._wanted, self._suffix, whole=whole)
         sample = delimited.sample_lines(dialect, head, _HEAD_ROWS)
         if not self._is_table(sample):
             return _plain(read_lines(), self._name)
-        lines = dialect.lines(read_lines(), self._name)
-        if len(sample[find_header(sample, self._wanted) or 0][1]) == 1 and not _is_even(sample):
+        header = find_header(sample, self._wanted)
+        if not _is_even(sample) if header is None else len(sample[header][1]) == 1:
             # With one column there is nothing to separate, so people leave commas unquoted.
-            sample, lines = list(_joined(sample, dialect.separator)), _joined(lines, dialect.separator)
-        return self._table(sample, lines)
+            dialect = replace(dialect, spaced=False)
+            lines = _joined(dialect.lines(read_lines(), self._name), dialect.separator)
+            return self._table(list(_joined(sample, dialect.separator)), lines)
+        return self._table(sample, dialect.lines(read_lines(), self._name))
 
     def _read_lines(self, encoding: str) -> Iterator[str]:
         with input_errors(self._name):

@@ -40,9 +40,8 @@ class _Sentence:
 def recognises(file: File) -> bool:
     rows = [row for sentence in _sentences(islice(file.lines(), 500)) for row in sentence.rows]
     tags = [row[-1] for row in rows if len(row) > 1 and TAG.fullmatch(row[-1]) and not TAG.fullmatch(row[0])]
-    # Short rows, unlike those of a table whose labels happen to be `O` and `B-2`.
-    widths = {len(row) for row in rows}
-    return len(tags) > 0.8 * len(rows) and len(widths) <= 3
+    # A table's labels may look like tags, but its texts are not single tokens.
+    return len(tags) > 0.8 * len(rows) and 2 * sum(" " in row[0] for row in rows) < len(rows)
 
 
 def read(file: File, reading: Reading) -> None:

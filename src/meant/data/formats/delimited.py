@@ -21,7 +21,7 @@ from meant.data.tables import Line, filled, find_header
 
 HOLDS_LEXICON = False
 
-_SEPARATORS = "\t,;|"
+_SEPARATORS = "\t;,|"
 
 
 @dataclass(frozen=True)
@@ -65,27 +65,29 @@ def sample_lines(dialect: Dialect, text: str, count: int) -> list[Line]:
     return lines
 
 
-def dialect_of(text: str, wanted: Wanted, suffix: str) -> Dialect:
+def dialect_of(text: str, wanted: Wanted, suffix: str, *, whole: bool = True) -> Dialect:
     """The separator that gives a header, or failing that the most even rows."""
+    spaced = {}
 
-    def merit(separator: str) -> tuple[bool, float, bool]:
+    def merit(separator: str) -> tuple[bool, bool, float]:
         lines = sample_lines(Dialect(separator, quoted=separator != "\t" or '"\t' in text), text, 200)
         widths = Counter(len(cells) for _, cells in lines if filled(cells))
-        evenness = max((count for width, count in widths.items() if width > 1), default=0)
-        header = find_header(lines, wanted)
-        has_header = header is not None and len(lines[header][1]) > 1
-        return (
-            has_header,
-            round(evenness / max(widths.total(), 1), 1),
-            (separator == "\t") == (suffix == ".tsv"),
+        evenness = max((count for width, count in widths.items() if width > 1), default=0) / max(
+            widths.total(), 1
         )
+        header = find_header(lines, wanted)
+        telling = [cell for _, cells in (lines if header is None else [lines[header]]) for cell in cells[1:]]
+        spaced[separator] = (header is not None or evenness > 0.5) and all(
+            cell[:1] == " " for cell in telling
+        )
+        is_named = evenness > 0 and separator == "\t" and suffix == ".tsv"
+        return header is not None and bool(telling), is_named, round(evenness, 1)
 
-    dialect = Dialect(max(_SEPARATORS, key=merit))
-    rows = (cells for _, cells in sample_lines(dialect, text, 30) if len(cells) > 1)
-    if (first := next(rows, None)) and all(cell.startswith(" ") for cell in first[1:]):
-        dialect = replace(dialect, spaced=True)
-    if dialect.separator == "\t" and '"' in text and not _quotes_close(dialect, text):
-        # Many programs write TSV with no quoting at all.
+    separator = max(_SEPARATORS, key=merit)
+    dialect = Dialect(separator, spaced=spaced[separator])
+    # Many programs write TSV with no quoting at all. A text that is cut short may end inside a quote.
+    texts = [text] if whole else [text, text + '"']
+    if separator == "\t" and '"' in text and not any(_quotes_close(dialect, each) for each in texts):
         return replace(dialect, quoted=False)
     return dialect
 
@@ -99,16 +101,16 @@ def _quotes_close(dialect: Dialect, text: str) -> bool:
 
 
 def recognises(file: File) -> bool:
-    return file.suffix not in (".yml", ".yaml", ".md")
+    return file.suffix not in (".yml", ".yaml", ".md") and not file.text.lstrip().startswith('{"')
 
 
-def lines_of(file: File, wanted: Wanted) -> list[Line]:
-    dialect = dialect_of(file.text, wanted, file.suffix)
+def lines_of(file: File, wanted: Wanted, suffix: str) -> list[Line]:
+    dialect = dialect_of(file.text, wanted, suffix)
     return list(dialect.lines(split_lines(file.text), file.name))
 
 
 def read(file: File, reading: Reading) -> None:
-    read_table(lines_of(file, reading.columns), file.name, reading)
+    read_table(lines_of(file, reading.columns, file.suffix), file.name, reading)
 
 
 def write(dataset: Dataset, stream: TextIO, suffix: str) -> Counter[str]:

@@ -9,7 +9,7 @@ from meant.data.files import File
 from meant.data.reading import Reading
 
 _PREFIX = "__label__"
-_WORD = re.compile(r"[^ \t\v\f\0]+")
+_WORD = re.compile(rf"{_PREFIX}[^\s\0]*|(?:(?!\s{_PREFIX})[^ \t\v\f\0])+")
 
 
 def recognises(file: File) -> bool:

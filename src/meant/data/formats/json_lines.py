@@ -26,7 +26,7 @@ def starts_like(text: str) -> bool:
 
 
 def recognises(file: File) -> bool:
-    if file.suffix in (".jsonl", ".ndjson") and re.match(r"\s*\{[^\r\n]*\}", file.text):
+    if file.suffix in (".jsonl", ".ndjson") and re.match(r"(?!\s*\[)(.*\n)?\s*\{[^\r\n]*\}", file.text):
         return True
     return starts_like(file.text)
 

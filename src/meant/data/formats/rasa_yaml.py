@@ -44,12 +44,12 @@ def _items(section: Entry, name: str, reading: Reading) -> Iterator[tuple[str, s
     if not examples:
         reading.pass_over("sections with no examples", section.place)
     elif isinstance(examples, Scalar):
-        if not examples.is_block and " - " in examples:
+        if examples.style == ">" and " - " in examples:
             raise DataError(
                 f"{name}:{examples.line}: YAML joins these examples into one. Write `examples: |`."
             )
         for index, line in enumerate(map(str.strip, examples.split("\n"))):
-            place = f"{name}:{examples.line + index * examples.is_block}"
+            place = f"{name}:{examples.line + index * (examples.style == '|')}"
             if line.startswith("-"):
                 yield place, line[1:].lstrip()
             elif line and not line.startswith("#"):

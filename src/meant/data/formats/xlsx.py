@@ -15,6 +15,7 @@ from meant.data.records import read_table
 from meant.data.tables import Line, filled, find_header
 
 _LAST_ROW = 1_048_576
+_MAX_COLUMNS = 256
 
 
 def recognises(file: File) -> bool:
@@ -61,21 +62,28 @@ def _sheets(file: File) -> tuple[dict[str, list[Line]], int]:
     try:
         with warnings.catch_warnings(action="ignore"):
             book = load_workbook(io.BytesIO(file.data), read_only=True, data_only=True, keep_links=False)
-            visible = {sheet.title: _lines(sheet) for sheet in book if sheet.sheet_state == "visible"}
+            visible = {
+                sheet.title: _lines(sheet, file.name) for sheet in book if sheet.sheet_state == "visible"
+            }
+    except DataError:
+        raise
     except Exception as error:  # openpyxl lets through whatever its XML parser or its own lookups raise
         raise DataError(f"{file.name} is a damaged workbook ({error}). Save it again, or as CSV.") from None
     return {title: lines for title, lines in visible.items() if lines}, len(book.worksheets) - len(visible)
 
 
-def _lines(sheet: Any) -> list[Line]:
+def _lines(sheet: Any, name: str) -> list[Line]:
     sheet.reset_dimensions()  # programs other than Excel often record the wrong size
-    rows = zip(range(1, _LAST_ROW + 1), sheet.iter_rows(), strict=False)
-    lines = [(number, [_shown(cell) for cell in row]) for number, row in rows]
+    lines = []
+    for number, row in zip(range(1, _LAST_ROW + 1), sheet.iter_rows(), strict=False):
+        if any(cell.value is not None for cell in row[_MAX_COLUMNS:]):
+            raise DataError(f"{name}:{number}: over {_MAX_COLUMNS} columns, which is the limit. Remove some.")
+        lines.append((number, [_shown(cell) for cell in row[:_MAX_COLUMNS]]))
     while lines and not filled(lines[-1][1]):
         lines.pop()
     # A column needs no header here: a cell cannot spill into the next, as it can in CSV.
-    width = min(max((len(cells) for _, cells in lines), default=0), 100)
-    return [(number, cells + [""] * (width - len(cells))) for number, cells in lines]
+    width = max((len(cells) for _, cells in lines), default=0)
+    return [(number, cells and cells + [""] * (width - len(cells))) for number, cells in lines]
 
 
 def _shown(cell: Any) -> str:

@@ -1,0 +1,114 @@
+import gzip
+import json
+import zipfile
+from contextlib import suppress
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from meant.core.errors import DataError
+from meant.data import read
+
+CSV = "text,intent\nhello,greet\n"
+ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60))
+PROPERTY = settings(
+    derandomize=True,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.yml", ALIASES + "nlu: *a60\n", r"a.yml:\d+: aliases"),
+        ("a.yml", "nlu: &a [*a]\n", "a.yml:1: an alias has no anchor"),
+        ("a.yml", "nlu: " + "[" * 100_000, "a.yml:1: .*nest"),
+        ("a.yml", "nlu:\n" + "- " * 101, "a.yml:2: nested more than 100"),
+        ("a.yml", "nlu:\n- intent: \x01\n", "a.yml:2: not valid YAML"),
+        ("a.yml", "patterns:\n  a: ((a{1000}){1000}){1000}\n", "counted repeats"),
+        ("a.json", "[" * 100_000, "a.json:1: nested more than 100"),
+        ("a.json", '{"a":\n' + "[" * 100 + "]" * 100 + "}", "a.json:2: nested more than 100"),
+        ("a.json", '[{"text": "a",\n"text": "b"}]', "the key 'text' is repeated"),
+        ("a.jsonl", '{"a": 1}\n{"a": ' + "[" * 100 + "]" * 100 + "}", "a.jsonl:2: nested more than 100"),
+        ("a.jsonl", '{"a": 1}\n{"a": ' + "1" * 5000 + "}", "a.jsonl:2: a number is too long"),
+        ("a.jsonl", '{"a": 1}\n{"a": \n', "a.jsonl:2: not valid JSON"),
+        ("a.jsonl", '// note\n{"a": 1}\n', "a.jsonl:1: not valid JSON"),
+        ("a.csv", CSV + "a" * 3_000_000 + ",b\n", "a.csv:3: a cell is over the limit"),
+        ("a.csv", CSV + "".join(f"a,{n}\n" for n in range(5000)), "5,001 intents"),
+        ("a.csv.gz", gzip.compress(CSV.encode())[:-9], "cannot be unpacked"),
+        ("a.xlsx", b"PK\x03\x04 cut short", "cannot be unpacked"),
+        ("a.parquet", b"PAR1\0 cut short", "damaged Parquet"),
+        ("a.xls", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(500), "Save it as CSV or XLSX"),
+    ],
+    ids=lambda value: value[:20] if isinstance(value, str) else "bytes",
+)
+def test_a_broken_or_oversized_file_is_refused_with_its_place(put, name, content, message):
+    with pytest.raises(DataError, match=message):
+        read(put(name, content))
+
+
+def test_a_missing_file(tmp_path):
+    with pytest.raises(DataError, match=r"gone.csv does not exist"):
+        read(tmp_path / "gone.csv")
+
+
+def test_the_size_limit_counts_unpacked_bytes(put, tmp_path, monkeypatch):
+    monkeypatch.setattr("meant.data.files.MAX_FILE_BYTES", 10_000)
+    large = CSV * 1000
+    with zipfile.ZipFile(tmp_path / "a.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("a.csv", large)
+    for path in (put("a.csv", large), put("a.gz", gzip.compress(large.encode())), tmp_path / "a.zip"):
+        with pytest.raises(DataError, match="over the limit"):
+            read(path)
+
+
+def test_no_path_leads_out_of_the_data_folder(put, tmp_path):
+    outside = put("outside.csv", "text,intent\nprivate,private\n")
+    for path in ("../outside.csv", outside):
+        with pytest.raises(DataError, match="leads out of the data folder"):
+            read(put("old/nlu.md", f"## intent:a\n- hi\n## lookup:city\n{path}\n"))
+
+    put("bot/a.csv", CSV)
+    (tmp_path / "bot/b.csv").symlink_to(outside)
+    (tmp_path / "bot/loop").symlink_to(tmp_path)
+    dataset = read(tmp_path / "bot")
+    assert (dataset.intents, dataset.passed_over.total()) == (["greet"], 2)
+
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr("../a.csv", CSV)
+    with pytest.raises(DataError, match="leads out of it"):
+        read(tmp_path / "a.zip")
+
+
+@PROPERTY
+@given(st.data())
+def test_damage_gives_a_dataset_or_a_message(fixtures, put, data):
+    for path in sorted(fixtures.iterdir()):
+        content = path.read_bytes()
+        at = data.draw(st.integers(0, len(content)))
+        damaged = (
+            content[:at] + data.draw(st.binary(max_size=3)) + content[at + data.draw(st.integers(0, 30)) :]
+        )
+        with suppress(DataError):
+            assert read(put(path.name, damaged)).examples
+
+
+@pytest.mark.parametrize("name", ["clu.json", "luis.json", "rasa.json", "snips.json", "list.json"])
+def test_any_value_of_the_wrong_type_gives_a_dataset_or_a_message(fixtures, put, name):
+    def damaged(value):
+        yield from (None, 5, "x", [[1]], {"a": {}})
+        if isinstance(value, dict):
+            yield from (value | {key: each} for key in value for each in damaged(value[key]))
+        elif isinstance(value, list):
+            yield from (
+                [*value[:at], each, *value[at + 1 :]]
+                for at in range(len(value))
+                for each in damaged(value[at])
+            )
+
+    for document in damaged(json.loads((fixtures / name).read_bytes())):
+        with suppress(DataError):
+            assert read(put(name, json.dumps(document))).examples

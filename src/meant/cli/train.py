@@ -75,7 +75,11 @@ def _report(model: "Model") -> list[str]:
         learned += f", {summary.out_of_scope_examples:,} of them out of scope"
     lines = [learned + (f", on {summary.encoder}." if summary.encoder else ".")]
 
-    if estimate is None:
+    if summary.method == "llm":
+        lines.append("Nothing was sent anywhere. To predict or evaluate, name the server with --endpoint.")
+    elif not summary.examples:
+        lines.append("Could not evaluate it with no examples. Label a few texts and run meant evaluate.")
+    elif estimate is None:
         lines.append("Could not evaluate it: that takes two intents, with two examples each.")
     else:
         lines.append(

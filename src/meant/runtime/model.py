@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,12 +13,16 @@ from meant.core.batches import batches
 from meant.core.errors import DataError, MeantError, UsageError
 from meant.core.limits import MAX_TEXT_CHARACTERS
 from meant.core.prediction import Prediction, Ranked
+from meant.core.progress import log
 from meant.core.text import is_blank
 from meant.runtime.decider import Decider, check_reject
 from meant.runtime.folder import damaged, load_folder, save_folder
 from meant.runtime.part import Part
 from meant.runtime.predictor import Predictor, Request, Scores
 from meant.runtime.summary import Summary
+
+if TYPE_CHECKING:
+    from meant.runtime.reader import Reader
 
 DEFAULT_TOP = 3
 _HIGHEST_NULL_CONFIDENCE = 0.49
@@ -74,9 +79,17 @@ class Model(Part, kind="model"):
             predictions += answers
         return predictions
 
+    def reader(self, *, top: int = DEFAULT_TOP, reject: float | None = None) -> "Reader":
+        """Reads one live text: `feed` it chunks until it returns a prediction, or `finish` it."""
+        from meant.runtime.reader import Reader
+
+        return Reader(self, self.request(reject=reject, early=True), top)
+
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Replaces a model that is there, and nothing else. A failure leaves the folder as it was."""
         save_folder(self, Path(folder))
+        if notice := self.predictor.saving_notice():
+            log.warning("%s %s", folder, notice)
 
     def request(
         self, *, reject: float | None = None, intents: Collection[str] | None = None, early: bool = False

@@ -54,3 +54,7 @@ class Predictor(Part):
     def check(self) -> None:
         """Runs at load: opens what is opened lazily, and raises if the parts do not fit together."""
         self.score(["hello"], Request())
+
+    def saving_notice(self) -> str | None:
+        """What a user should know before sharing the saved folder."""
+        return None

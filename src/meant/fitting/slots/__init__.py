@@ -1,0 +1,1 @@
+"""Learning slots without torch."""

@@ -1,0 +1,165 @@
+"""What the user's lookups, synonyms and patterns find in a text, and the values that they give."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from functools import cached_property
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
+
+from meant.core.progress import log
+from meant.runtime.part import Part
+from meant.runtime.slots.phrases import Phrases, digest, fold, key_of
+from meant.runtime.slots.units import Units
+
+if TYPE_CHECKING:
+    from regex import Pattern
+
+_PATTERN_SECONDS = 0.05
+_PATTERN_SECONDS_A_CHARACTER = 1e-6
+
+
+class Strength(IntEnum):
+    HINT = 0
+    """Only informs the tagger."""
+    LIKELY = 1
+    """A slot under the intents that have one of its entity."""
+    SURE = 2
+    """A slot under any intent."""
+
+
+class Match(NamedTuple):
+    """Offsets are into the text's `canonical` form."""
+
+    start: int
+    end: int
+    entity: int
+    strength: Strength
+
+
+@dataclass(eq=False, repr=False)
+class Entity(Part, kind="entity"):
+    """A name that has a lookup, patterns or synonyms."""
+
+    name: str
+    kinds: list[int]
+    """The kinds of slot that it fills. With none, its slots take its own name."""
+    patterns: list[str] = field(default_factory=list)
+    closed: bool = False
+    trusted: bool = True
+    """False where its matches are only hints."""
+    doubted: list[int] = field(default_factory=list)
+    """The `digest`s of matches that an example leaves unmarked."""
+    unlisted: list[int] = field(default_factory=list)
+    """The `digest`s of values that the examples mark and its closed lookup lacks."""
+
+    @cached_property
+    def _compiled(self) -> dict[str, tuple["Pattern[str]", "Pattern[str]"]]:
+        import regex
+
+        return {each: (regex.compile(each), regex.compile(each, regex.IGNORECASE)) for each in self.patterns}
+
+    @cached_property
+    def _doubted(self) -> frozenset[int]:
+        return frozenset(self.doubted)
+
+    def strength(self, key: str, at_most: Strength) -> Strength:
+        return at_most if self.trusted and digest(key) not in self._doubted else Strength.HINT
+
+    def pattern_spans(self, read: str) -> Iterator[tuple[int, int]]:
+        """Raises TimeoutError where a pattern takes too long."""
+        seconds = _PATTERN_SECONDS + _PATTERN_SECONDS_A_CHARACTER * len(read)
+        for pattern in self.patterns:
+            exact, caseless = self._compiled[pattern]
+            yield from [each.span() for each in exact.finditer(read, timeout=seconds)]
+            # People type codes in any case. Elsewhere case may be the point, as in [A-Z]{3}.
+            for each in list(caseless.finditer(read, timeout=seconds)):
+                if " " not in each[0] and any(map(str.isdigit, each[0])):
+                    yield each.span()
+
+
+@dataclass(eq=False, repr=False)
+class SlotLexicon(Part, kind="slot-lexicon"):
+    entities: list[Entity]
+    phrases: Phrases
+    ordinary: list[int]
+    """The `digest`s of the encoder's own words that lie one typo from a list's: these are not typos."""
+
+    @cached_property
+    def _ordinary(self) -> frozenset[int]:
+        return frozenset(self.ordinary)
+
+    @cached_property
+    def _patterned(self) -> list[tuple[int, Entity]]:
+        return [(index, entity) for index, entity in enumerate(self.entities) if entity.patterns]
+
+    def matches(self, units: Units, on_timeout: Callable[[Entity], None] | None = None) -> list[list[Match]]:
+        """Each text's matches, longest first. They may overlap, and never start or end inside a word."""
+        units = Units(units.read) if units.by_letter else units
+        words = list(map(fold, units.pieces))
+        corrections = self._corrections(words)
+        starts, ends = units.starts.tolist(), units.ends.tolist()
+        found = []
+        for read, (low, high) in zip(units.read, pairwise(units.bounds.tolist()), strict=True):
+            own = read, words[low:high], starts[low:high], ends[low:high]
+            matches = {*self._listed(*own, corrections), *self._by_pattern(*own, on_timeout or _warn)}
+            found.append(sorted(matches, key=lambda each: (each.start - each.end, -each.strength, each)))
+        return found
+
+    def _corrections(self, words: Sequence[str]) -> dict[str, list[str]]:
+        near = self.phrases.corrections(words)
+        return {word: others for word, others in near.items() if digest(word) not in self._ordinary}
+
+    def _listed(
+        self, read: str, words: list[str], starts: list[int], ends: list[int], near: dict[str, list[str]]
+    ) -> Iterator[Match]:
+        for first, after, key, mistyped in self.phrases.hits(words, near):
+            start, end, typed = starts[first], ends[after - 1], " ".join(words[first:after])
+            if mistyped and self.phrases.meanings(typed):
+                continue
+            for entity, _, listed, spelling in self.phrases.meanings(key):
+                if entity >= 0:
+                    strength = Strength.SURE if listed and not mistyped else Strength.LIKELY
+                    if spelling and spelling != read[start:end]:
+                        strength = Strength.HINT
+                    yield Match(start, end, entity, self.entities[entity].strength(typed, strength))
+
+    def _by_pattern(
+        self,
+        read: str,
+        words: list[str],
+        starts: list[int],
+        ends: list[int],
+        on_timeout: Callable[[Entity], None],
+    ) -> Iterator[Match]:
+        edges: set[int] = set()
+        for index, entity in self._patterned:
+            try:
+                for start, end in entity.pattern_spans(read):
+                    start, end = start + read.startswith(" ", start), end - read.endswith(" ", 0, end)
+                    edges = edges or {*starts, *ends}
+                    if start < end and start in edges and end in edges:
+                        yield Match(
+                            start, end, index, entity.strength(key_of(read[start:end]), Strength.SURE)
+                        )
+            except TimeoutError:
+                on_timeout(entity)
+
+    def value(self, surface: str, entities: Sequence[int]) -> str | None:
+        """The canonical value of a slot that these entities fill, if they or the synonyms have one."""
+        key = key_of(surface)
+        meanings = self.phrases.meanings(key)
+        if not meanings:
+            words = key.split()
+            hits = self.phrases.hits(words, self._corrections(words))
+            whole = (hit.key for hit in hits if hit.after - hit.first == len(words))
+            meanings = [meaning for each in whole for meaning in self.phrases.meanings(each)]
+        for wanted in (*entities, -1):
+            for meaning in meanings:
+                if meaning.entity == wanted:
+                    return meaning.value
+        return None
+
+
+def _warn(entity: Entity) -> None:
+    log.warning("A pattern of %r took too long on a text, and was passed over there.", entity.name)

@@ -1,0 +1,104 @@
+"""Units, offsets, tags and the chain, each against a plain definition."""
+
+from itertools import product
+from unicodedata import normalize
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from meant.core.text import canonical
+from meant.runtime.slots.chain import Chain
+from meant.runtime.slots.offsets import Offsets
+from meant.runtime.slots.tags import Kind, TagSet, read_tags
+from meant.runtime.slots.units import Units, cut
+
+quick = settings(derandomize=True, deadline=None, max_examples=200, database=None)
+awkward = st.text(
+    st.characters() | st.sampled_from(" \n\tae1.İß😀\u0301\u0323\u1100\u1161\u11a8\u0344\u0958\u200d")
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "units"),
+    [
+        ("from3Mar, Tom's", ["from", "3", "Mar", ",", " Tom", "'", "s"]),
+        ("pay $1,200.50.", ["pay", " $", "1,200.50", "."]),
+        ("去北京abc", ["去", "北", "京", "abc"]),
+        ("दिल्ली से", ["दिल्ली", " से"]),
+        ("ที่นี่", ["ที่", "นี่"]),
+    ],
+)
+def test_units(text, units):
+    assert cut(text) == units
+
+
+@quick
+@given(st.lists(awkward, max_size=3), st.booleans())
+def test_units_tile_their_texts(texts, by_letter):
+    read = [canonical(text) for text in texts]
+    units = Units(read, by_letter)
+    sliced = [
+        read[owner][start:end]
+        for owner, start, end in zip(units.owners, units.starts, units.ends, strict=True)
+    ]
+    assert sliced == [piece.lstrip(" ") for piece in units.pieces]
+    assert "".join(units.pieces) == "".join(read)
+
+
+@quick
+@given(awkward)
+def test_every_word_maps_back_to_what_was_typed(text):
+    read, start = canonical(text), 0
+    offsets = Offsets(text, read)
+    for word in read.split():
+        span = start, start + len(word)
+        given_start, given_end = offsets.in_text(*span)
+        assert canonical(text[given_start:given_end]) == word
+        assert offsets.in_read(given_start, given_end) == span
+        start += len(word) + 1
+
+
+def test_offsets_inside_a_decomposed_word():
+    text = "  " + normalize("NFD", "é서울로")
+    start, end = Offsets(text, canonical(text)).in_text(1, 3)
+    assert normalize("NFC", text[start:end]) == "서울"
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_chain_agrees_with_trying_every_path(seed):
+    random = np.random.default_rng(seed)
+    tags = TagSet([Kind("a"), Kind("b")], np.ones((1, 2), bool))
+    lengths = np.array([3, 1, 4, 3, 2])
+    scores = random.normal(0, 1 + seed, (lengths.sum(), 5)).astype(np.float32)
+    allowed = tags.allowed(random.random((len(lengths), 2)) < 0.8).repeat(lengths, axis=0)
+    weights = (tags.follows * np.exp(random.normal(0, 1, (5, 5)))).astype(np.float32)
+    chain = Chain(scores, allowed, lengths, weights)
+
+    probabilities, transitions, best = np.zeros_like(scores), np.zeros_like(weights), []
+    for units in np.split(np.arange(len(scores)), lengths.cumsum()[:-1]):
+        paths = np.array(list(product(range(5), repeat=len(units))))
+        previous = np.pad(paths[:, :-1], ((0, 0), (1, 0)))
+        odds = (np.exp(scores.astype(float)) * allowed)[units, paths] * weights[previous, paths]
+        shares = odds.prod(axis=1, keepdims=True) / odds.prod(axis=1).sum()
+        np.add.at(probabilities, (units, paths), shares)
+        np.add.at(transitions, (previous, paths), shares)
+        best += paths[shares.argmax()].tolist()
+    assert chain.probabilities == pytest.approx(probabilities, abs=1e-4)
+    assert chain.expected_transitions() == pytest.approx(transitions, abs=1e-4)
+    assert chain.best.tolist() == best
+    found = chain.slots()
+    assert (found.confidences <= probabilities[found.firsts, 2 * found.kinds + 1] + 1e-4).all()
+
+
+def test_the_chain_survives_extreme_scores_on_a_long_text():
+    tags = TagSet([Kind("a"), Kind("b")], np.ones((1, 2), bool))
+    scores = np.random.default_rng(0).normal(0, 200, (3000, 5)).astype(np.float32)
+    chain = Chain(scores, np.ones(scores.shape, bool), np.array([3000]), tags.follows.astype(np.float32))
+    assert chain.probabilities.sum(axis=1) == pytest.approx(1, abs=1e-2)
+    assert tags.follows[np.append(0, chain.best[:-1]), chain.best].all()
+
+
+def test_reading_tags():
+    assert np.array(read_tags(np.array([1, 2, 1, 0, 3, 4]))).T.tolist() == [[0, 2, 0], [2, 3, 0], [4, 6, 1]]

@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from meant.core.errors import DataError
@@ -30,6 +31,11 @@ def test_labels_with_descriptions(put, name, content):
 def test_a_label_a_line(put, labels):
     path = put("labels.txt", "\ufeff" + " \r\n\n".join(labels))
     assert read_labels(path) == read_labels(labels) == dict.fromkeys(labels, "")
+
+
+def test_a_workbook(tmp_path):
+    pd.DataFrame(DESCRIBED.items(), columns=["Name", "Description"]).to_excel(tmp_path / "a.xlsx")
+    assert read_labels(tmp_path / "a.xlsx") == DESCRIBED
 
 
 def test_a_mapping_in_python():

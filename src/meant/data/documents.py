@@ -2,8 +2,9 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 from meant.core.errors import DataError
 from meant.core.limits import MAX_NESTING
@@ -89,20 +90,21 @@ class Scalar(str):
     """`|` or `>` for a block, a quote, or nothing."""
 
 
+def line_of(text: str) -> int:
+    """Of a key or a value that came from YAML."""
+    return cast(Scalar, text).line
+
+
 def parse_json(text: str, name: str) -> Any:
     closed: list[Entry] = []
+    repeated: dict[int, str] = {}
 
     def keep(pairs: list[tuple[str, Any]]) -> Entry:
         closed.append(entry := Entry(pairs))
-        entry.place = name
         if len(entry) < len(pairs):
-            keys = [key for key, _ in pairs]
-            repeated[len(closed) - 1] = next(
-                (a for a, b in zip(keys, entry, strict=False) if a != b), keys[-1]
-            )
+            repeated[len(closed) - 1] = Counter(key for key, _ in pairs).most_common(1)[0][0]
         return entry
 
-    repeated: dict[int, str] = {}
     value = decode_json(json.JSONDecoder(object_pairs_hook=keep), text, name, 1)
     one_line = "\n" not in text.strip()
     for entry, (line, offset) in zip(closed, object_starts(text, name, 1), strict=True):

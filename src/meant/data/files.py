@@ -169,7 +169,8 @@ class File:
 
     def beside(self, path: str) -> "File":
         """The file at a path from this one's folder. It need not exist."""
-        file = File(self.location.parent / path, str(PurePath(self.name).parent / path), self.root)
+        folder: Any = self.location.parent
+        file = File(folder / path, str(PurePath(self.name).parent / path), self.root)
         if file.leaves_root():
             raise DataError(f"{file.name} leads out of the data folder. Copy the file into the folder.")
         return file

@@ -89,7 +89,7 @@ def splits_by_name(paths: Sequence[Parts]) -> list[Split | None]:
 
 def split_texts(files: dict[Parts, File]) -> set[Parts]:
     """`train.txt`, alone or beside `test.txt`, is a data file and not the examples of an intent `train`."""
-    texts = [parts for parts, file in files.items() if file.suffix == ".txt" and len(parts) == 1]
+    texts: list[Parts] = [parts for parts, file in files.items() if file.suffix == ".txt" and len(parts) == 1]
     named = {parts for parts in texts if _split_word(parts[0])[0]}
     return named if len(texts) == 1 or any(splits_by_name(texts)) else set()
 

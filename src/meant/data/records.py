@@ -20,6 +20,8 @@ Record = Mapping[str, Any]
 
 _SPAN_FIELDS = [field.name for field in fields(Span)]
 _intent_in = lru_cache(maxsize=8192)(intent_in)
+plain_span = lru_cache(maxsize=65536)(Span)
+"""Equal spans are common, and finding one is several times faster than making it."""
 
 
 def record_of(example: Example) -> dict[str, Any]:
@@ -46,6 +48,12 @@ def read_table(lines: Sequence[Line], name: str, reading: Reading) -> None:
     records = [(f"{name}:{number}", record) for number, record in layout.records(lines)]
     questions = _questions_column(layout.columns, records)
     label = None if layout.label == questions else layout.label
+    if (
+        label == "intent"
+        and "predicted_intent" in layout.columns
+        and not filled(row[label] for _, row in records)
+    ):
+        label = "predicted_intent"
     reader = _Fields.among(layout.columns, layout.text, label, questions, name, reading)
     for place, record in records:
         if record[layout.text].strip():
@@ -181,13 +189,24 @@ def _answers(value: Any, place: str) -> dict[str, str | None] | None:
 
 def _spans(value: Any, text: str, place: str, reading: Reading) -> tuple[Span, ...]:
     items = _decoded(value)
-    if not isinstance(items, Iterable) or (isinstance(items, str) and not items.strip()):
-        return ()
-    items = [items] if isinstance(items, str) else list(items)
-    if all(isinstance(item, Span) or (isinstance(item, Mapping) and "start" in item) for item in items):
-        return tuple(item if isinstance(item, Span) else span_in(item, text, place) for item in items)
-    reading.pass_over("slots that are not a JSON list of start, end and name", place)
-    return ()
+    if type(items) is not list:
+        if not isinstance(items, Iterable) or (isinstance(items, str) and not items.strip()):
+            return ()
+        items = [items] if isinstance(items, str) else list(items)
+    spans = []
+    for item in items:
+        if type(item) is dict and len(item) == 3:
+            start, end, name = item.get("start"), item.get("end"), item.get("name")
+            if type(start) is int and type(end) is int and type(name) is str and name:
+                spans.append(plain_span(start, end, name))
+                continue
+        if isinstance(item, Span):
+            spans.append(item)
+        elif isinstance(item, Mapping) and "start" in item:
+            spans.append(span_in(item, text, place))
+        else:
+            reading.pass_over("slots that are not a JSON list of start, end and name", place)
+    return tuple(spans)
 
 
 def span_in(item: Record, text: str, place: str, offset: int = 0) -> Span:

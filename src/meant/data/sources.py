@@ -1,7 +1,9 @@
 """Reads examples from whatever holds them."""
 
+import gc
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol
@@ -43,7 +45,23 @@ def read(
     A column is given by its name, or by its number from 1. `language` chooses among those of a Dialogflow
     or CLU export.
     """
-    reading = Reading(Wanted(text_column, label_column), language)
+    with _collector_paused():
+        return _read(source, Reading(Wanted(text_column, label_column), language))
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Reading makes many objects and no cycles, so the garbage collector would only go over them in vain."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
+
+
+def _read(source: Source, reading: Reading) -> Dataset:
     if isinstance(source, Dataset):
         reading.dataset = source.with_examples([])
         items: list[Any] = source.examples

@@ -88,8 +88,8 @@ class _Input:
         with self._path.open("rb") as stream:
             data = unzipped(stream).read(_HEAD_BYTES)
         if data.startswith(ZIP_MAGIC):
-            lines = xlsx.main_sheet(File(self._path, self._name), self._wanted)
-            return self._table(lines, lines)
+            sheet = xlsx.main_sheet(File(self._path, self._name), self._wanted)
+            return self._table(sheet, sheet)
         if parquet.is_parquet(data):
             return self._records(partial(parquet.rows, self._path, self._name))
 

@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from meant.core.dataset import Lexicon
 from meant.core.errors import DataError
-from meant.data.documents import Entry, entry_at
+from meant.data.documents import Entry, entry_at, line_of
 from meant.data.files import File
 from meant.data.reading import Reading
 
@@ -29,7 +29,7 @@ def read(file: File, reading: Reading) -> None:
             reading.add_lookup(str(name), _values(lookup), lookup.flag("closed"))
         for name in patterns:
             for pattern in _one_or_more(patterns, name):
-                reading.add_pattern(str(name), pattern, f"{file.name}:{name.line}")
+                reading.add_pattern(str(name), pattern, f"{file.name}:{line_of(name)}")
 
 
 def _values(lookup: Entry) -> list[tuple[str, list[str]]]:

@@ -10,7 +10,7 @@ from meant.core.dataset import Span
 from meant.core.errors import DataError
 from meant.data.files import File
 from meant.data.reading import Reading
-from meant.data.records import span_in
+from meant.data.records import plain_span, span_in
 
 KINDS = ("intent", "synonym", "regex", "lookup")
 
@@ -56,7 +56,9 @@ def without_markup(marked: str, place: str) -> tuple[str, list[Span]]:
         if match["json"]:
             spans += _json_spans(match["json"], surface, start, place)
         else:
-            spans.append(Span(start, length, match["entity"].strip(), None if value == surface else value))
+            spans.append(
+                plain_span(start, length, match["entity"].strip(), None if value == surface else value)
+            )
     return "".join(pieces) + marked[done:], spans
 
 

@@ -9,7 +9,7 @@ from typing import TextIO
 
 from meant.core.dataset import Dataset, Example
 from meant.core.errors import DataError
-from meant.data.documents import Entry, Scalar
+from meant.data.documents import Entry, Scalar, line_of
 from meant.data.files import File
 from meant.data.formats import rasa
 from meant.data.output import SURROGATE
@@ -30,7 +30,7 @@ def read(file: File, reading: Reading) -> None:
     for document in file.yaml:
         for key, value in document.items():
             if key not in ("nlu", "version") and isinstance(value, list | Entry):
-                reading.pass_over("stories, rules and responses", f"{file.name}:{key.line}", len(value))
+                reading.pass_over("stories, rules and responses", f"{file.name}:{line_of(key)}", len(value))
         for section in document.entries("nlu"):
             if kind := next((kind for kind in rasa.KINDS if kind in section), None):
                 rasa.add_section(kind, section.text(kind), _items(section, file.name, reading), reading)

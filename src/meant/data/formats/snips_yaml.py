@@ -39,7 +39,7 @@ def read(file: File, reading: Reading) -> None:
     files = [file, *(other for other in others if other.name not in reading.taken and recognises(other))]
     reading.taken.update(each.name for each in files)
     values: defaultdict[str, list[str]] = defaultdict(list)
-    utterances = []
+    utterances: list[tuple[str, str, list[Chunk]]] = []
     for each in files:
         for document in each.yaml:
             if document.get("type") == "entity":
@@ -49,7 +49,7 @@ def read(file: File, reading: Reading) -> None:
             else:
                 reading.pass_over("documents that are no intent or entity", document.place)
 
-    built_in = {}
+    built_in: dict[str, str] = {}
     for _, place, chunks in utterances:
         for chunk in chunks:
             if chunk.entity and chunk.text:

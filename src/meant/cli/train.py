@@ -77,8 +77,8 @@ def _report(model: "Model") -> list[str]:
 
     if summary.method == "llm":
         lines.append("Nothing was sent anywhere. To predict or evaluate, name the server with --endpoint.")
-    elif not summary.examples:
-        lines.append("Could not evaluate it with no examples. Label a few texts and run meant evaluate.")
+    elif not summary.examples or summary.method == "nli":
+        lines.append("Could not evaluate it while training. Label some other texts and run meant evaluate.")
     elif estimate is None:
         lines.append("Could not evaluate it: that takes two intents, with two examples each.")
     else:
@@ -91,7 +91,7 @@ def _report(model: "Model") -> list[str]:
             lines.append(
                 f"Could not evaluate {counted(len(untested), 'intent')}, with too few examples: {names}"
             )
-    if reject := model.decider.reject:
+    if (reject := model.decider.reject) and summary.method != "llm":
         lines.append(
             f"To catch out-of-scope texts it turns away about {reject * 100:g}% of in-scope ones (--reject)."
         )

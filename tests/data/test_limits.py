@@ -1,5 +1,6 @@
 import gzip
 import json
+import tracemalloc
 import zipfile
 from contextlib import suppress
 
@@ -48,6 +49,16 @@ PROPERTY = settings(
 def test_a_broken_or_oversized_file_is_refused_with_its_place(put, name, content, message):
     with pytest.raises(DataError, match=message):
         read(put(name, content))
+
+
+def test_short_rows_under_a_wide_header_take_little_memory(put):
+    path = put("a.csv", "text,intent" + "," * 2000 + "\n" + "hello,greet\n" * 2000)
+    tracemalloc.start()
+    dataset = read(path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert len(dataset.examples) == 2000
+    assert peak < 10_000_000
 
 
 def test_a_missing_file(tmp_path):

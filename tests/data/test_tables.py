@@ -52,7 +52,7 @@ def workbook(path, **sheets):
         table("text,intent,predicted_intent\n", "{text},{label},other\n"),
         table("text,predicted_intent,confidence\n", "{text},{label},0.9\n"),
         table("text,intent,predicted_intent\n", "{text},,{label}\n"),
-        table("Intents, as of May\ntext,intent\n"),
+        table("Intents, as of May\nid,text,intent\n", "{n},{text},{label}\n"),
         table(""),
         table("Our intents\n"),
         table("", "{label}\t{text}\n"),

@@ -51,7 +51,7 @@ def read_table(lines: Sequence[Line], name: str, reading: Reading) -> None:
     if (
         label == "intent"
         and "predicted_intent" in layout.columns
-        and not filled(row[label] for _, row in records)
+        and not filled(row.get(label, "") for _, row in records)
     ):
         label = "predicted_intent"
     reader = _Fields.among(layout.columns, layout.text, label, questions, name, reading)

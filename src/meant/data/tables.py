@@ -29,19 +29,19 @@ class Layout:
     header: list[str] | None
 
     def records(self, lines: Iterable[Line]) -> Iterator[tuple[int, dict[str, str]]]:
-        """The rows of data by column. Blank rows are there too."""
+        """The rows of data by column. Blank rows are there too; a short row lacks its last columns."""
         columns, width = self.columns, len(self.columns)
         for number, cells in islice(lines, self.start, None):
-            if len(cells) != width:
-                if filled(cells[width:]):
-                    raise DataError(
-                        f"{self.name}:{number}: {len(cells)} cells in a table of {width} columns. "
-                        "Put quotes round a text that holds the separator, or give the column a name."
-                    )
-                cells = cells[:width] + [""] * (width - len(cells))
+            if len(cells) > width and filled(cells[width:]):
+                raise DataError(
+                    f"{self.name}:{number}: {len(cells)} cells in a table of {width} columns. "
+                    "Put quotes round a text that holds the separator, or give the column a name."
+                )
             if "'" in "".join(cells):
                 cells = list(map(unguarded, cells))
-            yield number, dict(zip(columns, cells, strict=True))
+            record = dict(zip(columns, cells, strict=False))
+            record.setdefault(self.text, "")
+            yield number, record
 
 
 def filled(cells: Iterable[str]) -> int:
@@ -140,8 +140,9 @@ def _values_by_column(columns: list[str], lines: Sequence[Line]) -> dict[str, li
     found = {}
     for at, column in enumerate(columns[:100]):
         values = [value for _, cells in lines if len(cells) > at and (value := cells[at].strip())]
-        sample = values[1:200] or values
-        if values and not (len(set(sample)) > 0.9 * len(sample) and all(map(_SERIAL.fullmatch, sample))):
+        sample = values[:200]
+        is_serial = len(set(sample)) > 0.9 * len(sample) and all(map(_SERIAL.fullmatch, sample[1:] or sample))
+        if values and not is_serial:
             found[column] = values
     return found
 

@@ -31,7 +31,7 @@ _MAX_LINE_CHARACTERS = 16 * MAX_TEXT_CHARACTERS
 class Row(NamedTuple):
     text: str
     cells: Record
-    """The input's values by column. A JSON object may lack some."""
+    """The input's values by column. A short row, or a JSON object, may lack some."""
 
 
 class Texts:

@@ -1,0 +1,71 @@
+"""The scorer of `fast`: a few convolutions over frozen token states, hashed features and the intent."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from meant.core.arrays import Bools, Floats, Ints
+from meant.runtime.slots.features import Gazetteer, positions_in, unit_features
+from meant.runtime.slots.tagger import Reading, UnitScorer
+
+_UNITS_AT_ONCE = 512  # what they gather then stays in a core's cache
+
+
+def neighbours(owners: Ints, reach: int) -> Ints:
+    """For each unit: the one `reach` before, itself, and the one after. Outside its text is `len(owners)`."""
+    positions = np.arange(len(owners))[:, None] + np.array([-reach, 0, reach])
+    padded = np.full(len(owners) + reach, -1)  # a negative position wraps round to the padding
+    padded[: len(owners)] = owners
+    positions[padded[positions] != owners[:, None]] = len(owners)
+    return positions
+
+
+def intent_shares(intents: Bools) -> Floats:
+    return intents / np.maximum(intents.sum(axis=1, keepdims=True, dtype=np.float32), 1)
+
+
+@dataclass(eq=False, repr=False)
+class SlotNetwork(UnitScorer, kind="slot-network"):
+    projection: Floats
+    """Applied to the sum of the states of a unit's first and last token."""
+    known: Ints
+    """The hashes of the features, sorted and starting with 0."""
+    embeddings: Floats
+    """A float16 row for each of `known`."""
+    gazetteer: Gazetteer
+    intents: Floats
+    reaches: list[int]
+    kernels: list[Floats]
+    """One for each reach. Each adds to the units' vectors."""
+    biases: list[Floats]
+    """Of the input, of each kernel, and of the output."""
+    output: Floats
+
+    @cached_property
+    def _embeddings(self) -> Floats:
+        return self.embeddings.astype(np.float32)
+
+    def scores(self, reading: Reading) -> Floats:
+        units, alignment = reading.units, reading.alignment
+        features = positions_in(self.known, unit_features(units, alignment, reading.matches, self.gazetteer))
+        tokens = reading.projected(self.projection)
+        of_text = intent_shares(reading.intents) @ self.intents + self.biases[0]
+        parts = [
+            slice(at, min(at + _UNITS_AT_ONCE, len(units))) for at in range(0, len(units), _UNITS_AT_ONCE)
+        ]
+
+        hidden = np.zeros((len(units) + 1, tokens.shape[1]), np.float32)
+        for part in parts:
+            summed = self._embeddings.take(features[part].T, axis=0).sum(axis=0)
+            summed += tokens.take(alignment.first[part], axis=0)
+            summed += tokens.take(alignment.last[part], axis=0)
+            summed += of_text.take(units.owners[part], axis=0)
+            np.maximum(summed, 0, out=hidden[part])
+        for reach, kernel, bias in zip(self.reaches, self.kernels, self.biases[1:-1], strict=True):
+            around, before = neighbours(units.owners, reach), hidden.copy()
+            for part in parts:
+                added = before.take(around[part], axis=0).reshape(-1, len(kernel)) @ kernel
+                added += bias
+                hidden[part] += np.maximum(added, 0, out=added)
+        return hidden[:-1] @ self.output + self.biases[-1]

@@ -38,7 +38,7 @@ def replacing(
     except BrokenPipeError:
         raise
     except OSError as error:
-        remedy = "Create its folder" if isinstance(error, FileNotFoundError) else "Mend that"
+        remedy = "Create its folder" if isinstance(error, FileNotFoundError) else "Make room or allow writing"
         raise MeantError(
             f"Cannot write {path}: {error.strerror or error}. {remedy}, or name another place."
         ) from None

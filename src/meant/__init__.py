@@ -7,10 +7,21 @@ from meant.core.errors import MeantError
 from meant.core.prediction import Prediction, Slot
 
 if TYPE_CHECKING:
-    from meant.api import evaluate, list_methods, load, train
+    from meant.api import compare, evaluate, explain, list_methods, load, train
     from meant.runtime.model import Model
 
-__all__ = ["MeantError", "Model", "Prediction", "Slot", "evaluate", "list_methods", "load", "train"]
+__all__ = [
+    "MeantError",
+    "Model",
+    "Prediction",
+    "Slot",
+    "compare",
+    "evaluate",
+    "explain",
+    "list_methods",
+    "load",
+    "train",
+]
 
 
 def __getattr__(name: str) -> Any:

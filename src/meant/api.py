@@ -1,15 +1,19 @@
 """What users call, and what the command, the server and the estimator call."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from meant.core.progress import log
 from meant.runtime.decider import check_reject
 from meant.runtime.model import Model, load_model
 
 if TYPE_CHECKING:
+    from meant.analysis.comparison import Comparison
     from meant.analysis.evaluation import Evaluation
+    from meant.analysis.explanation import Explanation
     from meant.data import Source
 
 
@@ -66,16 +70,91 @@ def evaluate(
     *,
     reject: float | None = None,
     early: bool = False,
+    report: str | os.PathLike[str] | None = None,
+    endpoint: str | None = None,
     text_column: str | None = None,
     label_column: str | None = None,
     language: str | None = None,
 ) -> "Evaluation":
-    """Scores a model on labelled examples: those marked as test data if any are, else all."""
-    from meant.analysis.evaluation import evaluate_examples
+    """Scores a model on labelled examples: those marked as test data if any are, else all.
+
+    `report` is an HTML file to write. `endpoint` is for an `llm` model that is given as a folder.
+    """
+    from meant.analysis.evaluation import answer_examples, summarise
     from meant.data import read
 
+    loaded = model if isinstance(model, Model) else load(model, endpoint=endpoint)
     examples = read(data, text_column=text_column, label_column=label_column, language=language).examples
-    return evaluate_examples(model if isinstance(model, Model) else load(model), examples, reject, early)
+    with _reporting(report, [model, data]) as write_report:
+        pairs = answer_examples(loaded, examples, reject, early)
+        if report:
+            from meant.analysis.views import build_views, describe
+
+            name = loaded.summary.method if isinstance(model, Model) else Path(model).resolve().name
+            shown = describe(name, loaded) | {"views": build_views(loaded, examples, pairs, early)}
+            write_report({"models": [shown if reject is None else shown | {"reject": reject}]})
+    return summarise(pairs, bool(loaded.summary.slots))
+
+
+def explain(
+    model: Model | str | os.PathLike[str],
+    text: str,
+    *,
+    data: "Source | None" = None,
+    reject: float | None = None,
+    text_column: str | None = None,
+    label_column: str | None = None,
+    language: str | None = None,
+) -> "Explanation":
+    """The prediction for a text, the words that moved it most, and the examples of `data` nearest to it."""
+    from meant.analysis.explanation import explain_text
+    from meant.analysis.neighbours import Neighbours
+    from meant.data import read
+
+    loaded = model if isinstance(model, Model) else load(model)
+    if data is None:
+        return explain_text(loaded, text, None, reject)
+    examples = read(data, text_column=text_column, label_column=label_column, language=language).examples
+    return explain_text(loaded, text, Neighbours.among_training(loaded, examples), reject)
+
+
+def compare(
+    data: "Source",
+    *,
+    test: "Source | None" = None,
+    methods: str | Sequence[str] | None = None,
+    report: str | os.PathLike[str] | None = None,
+    mlflow: str | None = None,
+    encoder: str | os.PathLike[str] | None = None,
+    reject: float | None = None,
+    labels: Any = None,
+    seed: int = 0,
+    endpoint: str | None = None,
+    text_column: str | None = None,
+    label_column: str | None = None,
+    language: str | None = None,
+) -> "Comparison":
+    """Trains and tests several methods on one split. The keywords mirror the flags of `meant compare`."""
+    from meant.analysis.comparison import Trial, parse_entries
+    from meant.analysis.splitting import split_examples
+    from meant.analysis.tracking import Tracker
+    from meant.data import read
+    from meant.data.labels import read_labels
+
+    recipes = parse_entries(methods, None if encoder is None else os.fspath(encoder), reject, seed)
+    options = {"text_column": text_column, "label_column": label_column, "language": language}
+    dataset = read(data, **options)
+    learned, tested = split_examples(
+        dataset.examples, None if test is None else read(test, **options).examples, seed
+    )
+    trial = Trial(
+        dataset.with_examples(learned), tested, {} if labels is None else read_labels(labels), seed, endpoint
+    )
+    with _reporting(report, [data, test, labels, encoder]) as write_report:
+        comparison = trial.compare(recipes, bool(report), Tracker(mlflow).record if mlflow else None)
+        if report:
+            write_report({"comparison": comparison.to_dict(), "models": comparison.models})
+    return comparison
 
 
 def list_methods() -> list[dict[str, Any]]:
@@ -92,3 +171,25 @@ def _texts(source: Any, text_column: str | None) -> list[str]:
         with open_texts(source, text_column=text_column) as rows:
             return [row.text for row in rows]
     return [] if source is None else list(source)
+
+
+@contextmanager
+def _reporting(
+    report: str | os.PathLike[str] | None, sources: Sequence[Any]
+) -> Iterator[Callable[[dict[str, Any]], object]]:
+    """Opens the report before the work, so that a bad place for it shows at once."""
+    if not report:
+        yield lambda _content: None
+        return
+
+    from meant.analysis.report import render_page
+    from meant.data.output import replacing
+
+    named = [
+        each
+        for source in sources
+        for each in (source if isinstance(source, list | tuple | set) else [source])
+    ]
+    with replacing(report, inputs=[each for each in named if isinstance(each, str | os.PathLike)]) as stream:
+        yield lambda content: stream.write(render_page({"kind": "report", **content}))
+    log.info("Wrote the report to %s.", report)

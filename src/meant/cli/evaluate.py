@@ -1,5 +1,8 @@
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
 
 import meant
 from meant.cli import options
@@ -10,11 +13,14 @@ if TYPE_CHECKING:
     from meant.analysis.evaluation import Evaluation
     from meant.core.metrics import Tally
 
+Report = Annotated[Path | None, Option(metavar="FILE.html", help="Also write the results as a page.")]
+
 
 def evaluate(
     model: options.ModelFolder,
     data: options.Data,
     as_json: options.AsJson = False,
+    report: Report = None,
     reject: options.Reject = None,
     early: options.Early = False,
     endpoint: options.Endpoint = None,
@@ -23,9 +29,16 @@ def evaluate(
     language: options.Language = None,
 ) -> None:
     """Score a model on labelled examples."""
-    loaded = meant.load(model, reject=reject, endpoint=endpoint)
     result = meant.evaluate(
-        loaded, data, early=early, text_column=text_column, label_column=label_column, language=language
+        model,
+        data,
+        reject=reject,
+        early=early,
+        report=report,
+        endpoint=endpoint,
+        text_column=text_column,
+        label_column=label_column,
+        language=language,
     )
     if as_json:
         print(to_json(result.to_dict()))
@@ -42,7 +55,7 @@ def evaluate(
             ),
             text_columns=2,
         )
-    print_table(("", ""), _headlines(result, loaded.decider.multi_label))
+    print_table(("", ""), _headlines(result))
 
 
 def _print_tallies(heading: str, tallies: Mapping[str, "Tally"]) -> None:
@@ -55,14 +68,14 @@ def _print_tallies(heading: str, tallies: Mapping[str, "Tally"]) -> None:
     )
 
 
-def _headlines(result: "Evaluation", multi_label: bool) -> list[tuple[str, str]]:
+def _headlines(result: "Evaluation") -> list[tuple[str, str]]:
     nulls, slots = result.out_of_scope, result.slots
     shares = {
         "Accuracy": result.accuracy,
         "Accuracy on in-scope rows": result.in_scope_accuracy if nulls else None,
         "Accuracy with nothing rejected": result.closed_set_accuracy,
         "Macro F1": result.macro_f1,
-        "Micro F1": result.micro_f1 if multi_label else None,
+        "Micro F1": result.micro_f1,
         "In-scope rows turned away": result.rejected,
         "Out-of-scope precision": nulls.precision if nulls else None,
         "Out-of-scope recall": nulls.recall if nulls else None,

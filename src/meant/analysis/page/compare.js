@@ -1,0 +1,37 @@
+const COMPARED_SHARES = [
+  ["accuracy", "Accuracy"],
+  ["closed_set_accuracy", "Nothing rejected"],
+  ["macro_f1", "Macro F1"],
+  ["rejected", "Turned away"],
+  ["out_of_scope_recall", "Out-of-scope recall"],
+  ["out_of_scope_precision", "Out-of-scope precision"],
+  ["slot_f1", "Slot F1"],
+];
+
+function comparisonView({ results, choice, reason, judged_by, training_rows, test_rows }) {
+  const finished = results.filter((result) => !result.error);
+  const failures = results.map((result) => result.error && h("p.notice", `${result.method} failed. ${result.error}`));
+  if (!choice) return failures;
+  const shares = COMPARED_SHARES.filter(([figure]) => finished.some((result) => result[figure] != null));
+  const row = (result) => [
+    h(result.method === choice ? "b" : "span", clipped(result.method)),
+    ...shares.map(([figure]) => [percent(result[figure]), h("small", result.intervals[figure]?.map((end) => number(end * 100)).join(" to ") ?? "\u00a0")]),
+    `${number(result.training_seconds, 1)} s`,
+    number(result.texts_per_second, result.texts_per_second < 10 ? 1 : 0),
+    `${number(result.milliseconds_a_text, 2)} ms`,
+    `${number(result.size_bytes / 1e6, 1)} MB`,
+  ];
+  const judged = judged_by === "accuracy" ? "Accuracy" : "Accuracy with nothing rejected";
+  const drawn = methodsChart(finished, judged_by, `${judged}, with its 95% interval`, choice).element;
+  drawn.style.height = `${70 + 36 * finished.length}px`;
+  return [
+    h(
+      "section.card",
+      { id: "comparison" },
+      h("div", h("p", { id: "intent" }, `Choose ${choice}`), h("p", reason), h("p.soft", `Trained on ${counted(training_rows, "row")} and tested on ${number(test_rows)}.`)),
+      drawn,
+      table(["Method", ...shares.map(([, label]) => `#${label}`), "#Training", "#Texts a second", "#One text", "#Size"], finished.map(row)),
+    ),
+    failures,
+  ];
+}

@@ -1,0 +1,59 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from meant.cli import options
+from meant.core.errors import require_extra
+
+
+def serve(
+    models: Annotated[
+        list[str],
+        Argument(
+            metavar="MODEL...",
+            help="Folders that meant train wrote, or NAME=FOLDER. The first is the default.",
+        ),
+    ],
+    host: Annotated[
+        str, Option(metavar="H", help="The address to listen on. Any but this machine's own needs a token.")
+    ] = "127.0.0.1",
+    port: Annotated[int, Option(metavar="P", min=0, max=65535, help="0 takes any free port.")] = 8000,
+    token: Annotated[
+        str | None, Option(metavar="T", envvar="MEANT_TOKEN", help="A secret that every client must send.")
+    ] = None,
+    no_token: Annotated[
+        bool, Option("--no-token", help="Let anyone who can reach --host use the server.")
+    ] = False,
+    allow_host: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="With no token: a name that clients may call the server by."),
+    ] = None,
+    data: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Labelled examples for the workbench to show.")
+    ] = None,
+    max_waiting: Annotated[
+        int, Option(metavar="N", min=1, help="How many texts may wait before requests get a 503.")
+    ] = 10_000,
+    reject: options.Reject = None,
+    endpoint: options.Endpoint = None,
+    text_column: options.TextColumn = None,
+    label_column: options.LabelColumn = None,
+    language: options.Language = None,
+) -> None:
+    """Serve models over HTTP, with Rasa's API and a workbench page."""
+    require_extra("serve", "meant serve")
+    from meant.data import read
+    from meant.server.access import Access
+    from meant.server.listening import bind, run
+    from meant.server.shelf import Shelf, named_folders
+
+    access = Access(token, [host, *(allow_host or ())])
+    folders = named_folders(models)
+    with bind(host, port, may_be_public=token is not None or no_token) as listener:
+        examples = (
+            read(data, text_column=text_column, label_column=label_column, language=language).examples
+            if data
+            else []
+        )
+        run(listener, Shelf(folders, examples, reject, endpoint), access, max_waiting)

@@ -1,0 +1,63 @@
+"""Sends each request's work down the lane that suits it."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from meant.analysis.explanation import explain_text, is_remote
+from meant.core.dataset import OUT_OF_SCOPE
+from meant.core.prediction import Prediction
+from meant.runtime.session import cores
+from meant.server.batching import Lane, is_small
+from meant.server.metrics import PREDICTIONS, WAITING_TEXTS
+from meant.server.shelf import Served, Shelf
+
+_REMOTE_CALLS = 8
+_WAITING_ANALYSES = 32
+
+
+class Predicting(NamedTuple):
+    served: Served
+    top: int
+    reject: float | None = None
+    intents: frozenset[str] | None = None
+    early: bool = False
+
+    def __call__(self, texts: list[str]) -> list[Prediction]:
+        predictions = self.served.model.predict_many(
+            texts, top=self.top, reject=self.reject, intents=self.intents, early=self.early
+        )
+        for intent, count in Counter(prediction.intent for prediction in predictions).items():
+            PREDICTIONS.labels(self.served.name, intent or OUT_OF_SCOPE).inc(count)
+        return predictions
+
+
+class Service:
+    """A large request, a slow model or the workbench never stands in front of a small request."""
+
+    def __init__(self, shelf: Shelf, most_waiting: int) -> None:
+        self.shelf = shelf
+        self._small = {name: Lane(min(cores(), 2), most_waiting) for name in shelf.served}
+        self._large = Lane(1, most_waiting)
+        # One text that an endpoint refuses must not fail another client's.
+        self._remote = Lane(_REMOTE_CALLS, most_waiting, merges=False)
+        self._explaining = Lane(1, _WAITING_ANALYSES)
+        self._viewing = Lane(1, _WAITING_ANALYSES)
+        lanes = [*self._small.values(), self._large, self._remote]
+        WAITING_TEXTS.set_function(lambda: sum(lane.waiting_texts for lane in lanes))
+
+    def predict(self, work: Predicting, texts: list[str]) -> asyncio.Future[Sequence[Prediction]]:
+        if is_remote(work.served.model):
+            return self._remote.submit(work, texts)
+        return (self._small[work.served.name] if is_small(texts) else self._large).submit(work, texts)
+
+    async def explain(self, served: Served, text: str, reject: float | None, top: int) -> dict[str, Any]:
+        (explanation,) = await self._explaining.submit(
+            lambda _: [explain_text(served.model, text, served.neighbours, reject, top)], [text]
+        )
+        return explanation.to_dict()
+
+    async def views(self, served: Served) -> dict[str, Any]:
+        (views,) = await self._viewing.submit(lambda _: [served.views], [""])
+        return views

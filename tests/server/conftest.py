@@ -1,0 +1,108 @@
+import http.client
+import json
+import re
+import subprocess
+import sys
+import time
+from typing import NamedTuple
+
+import pytest
+
+import meant
+
+
+class Reply(NamedTuple):
+    status: int
+    headers: http.client.HTTPMessage
+    body: bytes
+
+    @property
+    def json(self):
+        return json.loads(self.body)
+
+
+class Server:
+    """The real command, on a free port of this machine."""
+
+    def __init__(self, arguments, log_file, env=None):
+        command = [sys.executable, "-m", "meant", "serve", *map(str, arguments), "--port", "0"]
+        self._log_file = log_file
+        with log_file.open("w") as log:
+            self.process = subprocess.Popen(command, stdout=log, stderr=log, env=env)
+        self.port = int(self.wait_for_log(r"Serving .* at http://\S+:(\d+)")[1])
+        self.url = f"http://127.0.0.1:{self.port}"
+
+    @property
+    def log(self):
+        return self._log_file.read_text()
+
+    def wait_for_log(self, pattern, count=1):
+        for _ in range(6000):
+            if len(found := list(re.finditer(pattern, self.log))) >= count:
+                return found[-1]
+            assert self.process.poll() is None, self.log
+            time.sleep(0.02)
+        raise AssertionError(f"{pattern} never showed in: {self.log}")
+
+    def connect(self):
+        return http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
+
+    def ask(self, method, path, body=None, headers=None):
+        connection = self.connect()
+        try:
+            connection.request(
+                method, path, json.dumps(body) if isinstance(body, dict) else body, headers or {}
+            )
+            response = connection.getresponse()
+            return Reply(response.status, response.headers, response.read())
+        finally:
+            connection.close()
+
+    def get(self, path, **headers):
+        return self.ask("GET", path, headers=headers)
+
+    def post(self, path, body, **headers):
+        return self.ask("POST", path, body, headers)
+
+    def metric(self, name):
+        found = re.search(rf"^{re.escape(name)} (\S+)$", self.get("/metrics").body.decode(), re.MULTILINE)
+        return float(found[1]) if found else 0
+
+    def stop(self):
+        self.process.kill()
+        self.process.wait()
+
+
+@pytest.fixture(scope="session")
+def serve(tmp_path_factory):
+    servers = []
+
+    def serve(*arguments, env=None):
+        servers.append(Server(arguments, tmp_path_factory.mktemp("server") / "log", env))
+        return servers[-1]
+
+    yield serve
+    for server in servers:
+        server.stop()
+
+
+@pytest.fixture(scope="session")
+def toy_folder(toy_rows, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("models") / "toy"
+    meant.train(toy_rows, method="tfidf").save(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def server(serve, bank_folder, toy_folder, bank_test_file):
+    return serve(bank_folder, f"small={toy_folder}", "--data", bank_test_file, "--allow-host", "nlu.test")
+
+
+@pytest.fixture(scope="session")
+def token():
+    return "s3cret+/=token"
+
+
+@pytest.fixture(scope="session")
+def guarded(serve, toy_folder, token):
+    return serve(toy_folder, "--token", token)

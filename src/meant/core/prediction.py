@@ -29,9 +29,31 @@ class Slot:
 
 
 @dataclass(slots=True)
+class Word:
+    """A word that led to a decision. The weights of one decision's words add up to 1."""
+
+    start: int
+    end: int
+    text: str
+    weight: float
+
+
+@dataclass(slots=True)
 class Evidence:
     start: int
     end: int
+    words: list[Word] | None = None
+    """Weightiest first, where the model can name them."""
+    questions: "dict[str, Evidence] | None" = None
+    """The evidence for each of `labels` that has a value."""
+
+    def to_dict(self) -> dict[str, Any]:
+        result: dict[str, Any] = {"start": self.start, "end": self.end}
+        if self.words:
+            result["words"] = [{name: getattr(word, name) for name in word.__slots__} for word in self.words]
+        if self.questions:
+            result["questions"] = {question: each.to_dict() for question, each in self.questions.items()}
+        return result
 
 
 @dataclass(slots=True)
@@ -66,5 +88,5 @@ class Prediction:
             result["labels"] = self.labels
         if self.read is not None:
             result["read"] = self.read
-            result["evidence"] = self.evidence and {"start": self.evidence.start, "end": self.evidence.end}
+            result["evidence"] = self.evidence and self.evidence.to_dict()
         return result

@@ -1,0 +1,135 @@
+"""From a job to a trained Jumper."""
+
+import math
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import islice
+
+import numpy as np
+
+from meant.core.dataset import Example
+from meant.core.progress import log
+from meant.core.text import counted
+from meant.fitting.encoders import choose_encoder
+from meant.fitting.held_out import SHARES, HeldOut
+from meant.fitting.job import Fit, Job
+from meant.fitting.rows import nonsense
+from meant.fitting.trial import all_rows, hold_out, is_worth_repeating
+from meant.neural.device import best_device, seeded
+from meant.neural.jumper.network import TorchNetwork
+from meant.neural.jumper.objective import UNLABELLED, JumperObjective, Lesson
+from meant.neural.jumper.settings import JumperSettings
+from meant.neural.loop import Schedule, train
+from meant.runtime.jumper.network import WAIT
+from meant.runtime.jumper.predictor import Jumper
+from meant.runtime.jumper.words import WordTable
+from meant.runtime.pieces import cut, words
+from meant.runtime.predictor import Request
+
+_MOST_PIECES = 512
+_STEPS_WANTED = 1500
+_EPOCHS = (5, 40)
+_ENOUGH_TO_CHOOSE_AN_EPOCH = 100
+_FEW_WITH_SEVERAL_PIECES = 0.25
+_USUAL_SCOPE = np.interp(SHARES, (0, 0.05, 0.3, 1), (0.0, 0.4, 0.8, 1.0))
+
+
+def fit_jumper(job: Job, settings: JumperSettings, objective: type[JumperObjective] = JumperObjective) -> Fit:
+    encoder = choose_encoder(job)
+    questions = _questions(job.data.examples)
+    teacher = Teacher(WordTable.of(encoder), job.intents, questions, settings, job.seed, objective)
+    trial = hold_out(job)
+    again = is_worth_repeating(job, trial)
+    if again:
+        log.info("Training twice: first without %s, to measure on them.", counted(len(trial.dev), "row"))
+    dev = [] if again else [*trial.dev, *(example for example in job.dev if not example.intents)]
+    jumper, curves = teacher.teach(trial.data.examples, dev if len(dev) >= _ENOUGH_TO_CHOOSE_AN_EPOCH else [])
+    readings = jumper.read([example.text for example in trial.dev], Request())
+    held_out = HeldOut(readings.logits, readings.scope(), job.targets(trial.dev))
+    if again:
+        jumper, curves = teacher.teach(all_rows(job).data.examples, [])
+    if job.intents:
+        jumper.calibration = held_out.calibration()
+    decider = held_out.decider(None, _USUAL_SCOPE if job.intents else None)
+    return Fit(jumper, decider, held_out.estimate(job.intents), encoder.name, curves)
+
+
+@dataclass
+class Teacher:
+    words: WordTable
+    intents: list[str]
+    questions: dict[str, list[str]]
+    settings: JumperSettings
+    seed: int
+    objective: type[JumperObjective]
+
+    def teach(
+        self, examples: Sequence[Example], dev: Sequence[Example]
+    ) -> tuple[Jumper, dict[str, list[float]]]:
+        """With `dev` rows, the epoch that earns most on them is kept."""
+        settings = self.settings
+        lessons = self.lessons(examples)
+        if sum(len(lesson.text) > 1 for lesson in lessons) < _FEW_WITH_SEVERAL_PIECES * len(lessons):
+            lessons += self.lessons(_made_up(examples, self.seed))
+        batches = math.ceil(len(lessons) / settings.batch_size)
+        epochs = settings.epochs or int(np.clip(_STEPS_WANTED // batches, *_EPOCHS))
+        warm_epochs = round(settings.warm_start * epochs)
+        with seeded(self.seed):
+            pieces = float(np.median([len(lesson.text) for lesson in lessons]))
+            network = TorchNetwork(self.words, [len(each) for each in self._values], pieces, settings)
+            objective = self.objective(network, lessons, self.lessons(dev), warm_epochs).to(best_device())
+            schedule = Schedule(epochs, settings.learning_rate, least_epochs=warm_epochs + 1)
+            curves = train(objective, schedule, self.seed)
+        return Jumper(network.export(), len(self.intents), self.questions, settings.most_words, None), curves
+
+    @property
+    def _values(self) -> list[list[str]]:
+        return [*([self.intents] if self.intents else []), *self.questions.values()]
+
+    def lessons(self, examples: Sequence[Example]) -> list[Lesson]:
+        actions = [{None: WAIT} | {value: at for at, value in enumerate(each, 1)} for each in self._values]
+        tokenize = cache(lambda piece: self.words.tokenize(piece)[0])
+        lessons, clipped = [], 0
+        for example in examples:
+            spans = cut(example.text, most_words=self.settings.most_words)
+            text = [tokenize(example.text[start:end]) for start, end in islice(spans, _MOST_PIECES)]
+            clipped += any(spans)
+            labels = example.labels or {}
+            answers = [next(iter(example.intents), None)] if self.intents else []
+            answers += [labels.get(question, UNLABELLED) for question in self.questions]
+            gold = [known.get(answer, UNLABELLED) for known, answer in zip(actions, answers, strict=True)]
+            lessons.append(Lesson(text, gold))
+        if clipped:
+            log.warning(
+                "Training reads only the first %d pieces of %s.", _MOST_PIECES, counted(clipped, "text")
+            )
+        return lessons
+
+
+def _questions(examples: Sequence[Example]) -> dict[str, list[str]]:
+    values: dict[str, set[str | None]] = {}
+    for example in examples:
+        for question, value in (example.labels or {}).items():
+            values.setdefault(question, set()).add(value)
+    return {
+        question: sorted(each for each in values[question] if each is not None) for question in sorted(values)
+    }
+
+
+def _made_up(examples: Sequence[Example], seed: int) -> list[Example]:
+    """One-clause texts never show that waiting can pay, so a model of them would answer "hi," at once.
+
+    These have a stray word or two before or after each text, and some nonsense that earns no answer.
+    """
+    dice = random.Random(seed)
+    taken = {example.text.casefold() for example in examples}
+    blank = dict.fromkeys(_questions(examples))
+    made = [replace(example, labels=blank) for example in nonsense() if example.text not in taken]
+    for example in examples:
+        sources = [dice.choice(examples).text for _ in range(dice.randint(1, 2))]
+        stray = " ".join(text[slice(*dice.choice(list(words(text))))] for text in sources)
+        first, second = (stray, example.text) if dice.random() < 0.6 else (example.text, stray)
+        made.append(replace(example, text=f"{first}{dice.choice(',,,.!')} {second}"))
+    return made

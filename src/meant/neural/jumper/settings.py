@@ -1,0 +1,65 @@
+"""What `--set` can change. This module is read without torch."""
+
+from dataclasses import dataclass
+
+from meant.core.errors import UsageError
+
+_RANGES = {
+    "most_words": (1, 200),
+    "widths": (1, 10),
+    "filters": (1, 2000),
+    "units": (1, 2000),
+    "dropout": (0, 0.95),
+    "word_dropout": (0, 0.95),
+    "epochs": (1, 10_000),
+    "batch_size": (1, 10_000),
+    "learning_rate": (1e-9, 10),
+    "warm_start": (0, 1),
+    "rollouts": (2, 256),
+    "exploration": (0, 1),
+    "discount": (0, 1),
+}
+
+
+@dataclass(frozen=True)
+class JumperSettings:
+    most_words: int = 40
+    """The longest piece."""
+    widths: int = 5
+    """Filters span 1 to this many tokens."""
+    filters: int = 200
+    """For each width."""
+    units: int = 20
+    sharing: bool = True
+    """Whether several questions see each other's decisions."""
+    dropout: float = 0.5
+    word_dropout: float = 0.1
+    """The share of tokens blanked in training."""
+    noise: float = 0.5
+    """Added to word vectors in training, as a multiple of their own size."""
+    epochs: int | None = None
+    """None gives small data more epochs."""
+    batch_size: int = 50
+    learning_rate: float = 0.002
+    warm_start: float = 0.4
+    """The share of epochs that maximise the exact chance of a right answer, before REINFORCE takes over."""
+    supervision: float = 0.5
+    """The weight of cross-entropy among the values at every step. It says nothing of when to jump."""
+    haste: float = 0.3
+    anchor: float = 0.0
+    rollouts: int = 16
+    exploration: float = 0.0
+    """The chance of a uniformly random action."""
+    clip_advantage: bool = False
+    waiting_reward: float = 0.0
+    """Earned at each step without a jump."""
+    discount: float = 0.9
+    """Applies to `waiting_reward`."""
+    reading_cost: float = 0.05
+    """Taken from the reward for reading a whole text, and in proportion for a part."""
+
+    def __post_init__(self) -> None:
+        for name, (least, most) in _RANGES.items():
+            value = getattr(self, name)
+            if value is not None and not least <= value <= most:
+                raise UsageError(f"The setting {name} is {value}. Give a number from {least:g} to {most:g}.")

@@ -21,6 +21,9 @@ class Span:
     role: str | None = None
     group: str | None = None
 
+    def lies_in(self, text: str) -> bool:
+        return 0 <= self.start < self.end <= len(text)
+
 
 @dataclass(frozen=True, slots=True)
 class Example:

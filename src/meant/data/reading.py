@@ -34,6 +34,7 @@ def check_length(text: str, place: str) -> None:
 class Reading:
     columns: Wanted = field(default_factory=Wanted)
     language: str | None = None
+    keep_bad_spans: bool = False
     dataset: Dataset = field(default_factory=Dataset)
     files: list[File] = field(default_factory=list)
     """Every file of the source, for formats whose files depend on each other."""
@@ -55,7 +56,7 @@ class Reading:
     def keep(self, example: Example) -> None:
         check_length(example.text, example.place)
         for span in example.slots:
-            if not 0 <= span.start < span.end <= len(example.text):
+            if not (span.lies_in(example.text) or self.keep_bad_spans):
                 raise DataError(
                     f"{example.place}: the span {span.name!r} runs from {span.start} to {span.end}, which is "
                     f"no part of a text of {len(example.text)} characters. Correct its offsets."

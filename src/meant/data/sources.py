@@ -39,14 +39,15 @@ def read(
     text_column: str | None = None,
     label_column: str | None = None,
     language: str | None = None,
+    keep_bad_spans: bool = False,
 ) -> Dataset:
     """Every example of the source, repeats included. Logs what was passed over.
 
     A column is given by its name, or by its number from 1. `language` chooses among those of a Dialogflow
-    or CLU export.
+    or CLU export. A span outside its text is an error, unless the caller will report it.
     """
     with _collector_paused():
-        return _read(source, Reading(Wanted(text_column, label_column), language))
+        return _read(source, Reading(Wanted(text_column, label_column), language, keep_bad_spans))
 
 
 @contextmanager

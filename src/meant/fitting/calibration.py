@@ -12,7 +12,7 @@ def fit_single_label(scores: Floats, targets: Floats, usual_scale: float) -> Sin
     scale = _fit_scale(scores, targets, usual_scale)
     right = targets[np.arange(len(scores)), scores.argmax(axis=1)] > 0
     weights = fit_logistic(
-        lead_features(scores * scale), right, np.array([0, 1, 0]), np.array([0.7, 0.2, 0.1])
+        lead_features(scores * scale), right, SingleLabel(scale).lead_weights, np.array([0.7, 0.2, 0.1])
     )
     return SingleLabel(scale, weights)
 

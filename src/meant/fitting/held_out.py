@@ -1,19 +1,27 @@
 """Scores of rows that a model was not fitted to give its calibration, threshold and expected accuracy."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from meant.core.arrays import Floats
+from meant.core.batches import batches
 from meant.fitting.calibration import fit_multi_label, fit_single_label
+from meant.fitting.rows import Rows
 from meant.runtime.calibration import Calibration
+from meant.runtime.classifier import Classifier
 from meant.runtime.decider import DEFAULT_REJECT, Decider
 from meant.runtime.scope import TopScore
 from meant.runtime.summary import Estimate
 
 SHARES = np.linspace(0, 1, 201)
 _PRIOR_ROWS = 10
+_ENOUGH_DEV_ROWS = 200
+# New texts stray further than held-out training rows do, most of all in the far tail. Cutting that tail
+# shorter keeps what they lose within the share asked for.
+_CAUTIOUS_SHARES = np.interp(SHARES, (0, 0.05, 0.1, 1), (0, 0.03, 0.1, 1))
 
 
 @dataclass
@@ -25,6 +33,8 @@ class HeldOut:
     scope: Floats
     targets: Floats
     multi_label: bool = False
+    from_dev: bool = False
+    """Whether the rows were gathered apart from the training rows."""
 
     def __post_init__(self) -> None:
         in_scope = self.targets.any(axis=1)
@@ -33,6 +43,19 @@ class HeldOut:
             self.scope[in_scope],
             self.targets[in_scope],
         )
+
+    @classmethod
+    def joined(cls, parts: Sequence["HeldOut"]) -> Self:
+        return cls(
+            *(
+                np.concatenate([getattr(part, name) for part in parts])
+                for name in ("scores", "scope", "targets")
+            )
+        )
+
+    def with_dev(self, dev: "HeldOut") -> "HeldOut":
+        """Dev rows are the better guide to new texts, once there are enough of them."""
+        return replace(dev, from_dev=True) if len(dev.scope) >= _ENOUGH_DEV_ROWS else self.joined([self, dev])
 
     def calibration(self, usual_scale: float = 1.0) -> Calibration:
         """`usual_scale` turns such scores into logits as a rule, and counts while rows are few."""
@@ -46,7 +69,8 @@ class HeldOut:
         """
         rows = len(self.scope)
         # At Weibull's positions, the expected share of new texts below a quantile is the share asked for.
-        quantiles = np.quantile(self.scope, SHARES, method="weibull") if rows else np.zeros_like(SHARES)
+        shares = SHARES if self.from_dev else _CAUTIOUS_SHARES
+        quantiles = np.quantile(self.scope, shares, method="weibull") if rows else np.zeros_like(SHARES)
         if usual_scope is not None:
             quantiles += (usual_scope - quantiles) * _PRIOR_ROWS / (_PRIOR_ROWS + rows)
         return Decider(quantiles, reject, self.multi_label)
@@ -59,7 +83,14 @@ class HeldOut:
         return Estimate(float(right.mean()), len(right), untested)
 
 
-def held_out_of(columns: Floats, targets: Floats, multi_label: bool = False) -> HeldOut:
+def held_out_of(columns: Floats, targets: Floats) -> HeldOut:
     """For a head whose last column is out of scope, and whose scope rule is TopScore."""
     scores = columns[:, :-1]
-    return HeldOut(scores, TopScore().scope(scores, columns[:, -1:], None), targets[:, :-1], multi_label)
+    return HeldOut(scores, TopScore().scope(scores, columns[:, -1:], None), targets[:, :-1])
+
+
+def held_out_on(classifier: Classifier, rows: Rows) -> HeldOut:
+    """The scores of such a classifier on rows that it has not seen."""
+    columns = [np.empty((0, rows.targets.shape[1]), np.float32)]
+    columns += [classifier.columns(texts, classifier.encode(texts)) for texts in batches(rows.texts, len)]
+    return held_out_of(np.concatenate(columns), rows.targets.toarray())

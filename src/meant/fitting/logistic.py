@@ -9,10 +9,11 @@ from scipy import sparse
 
 from meant.core.arrays import Floats
 from meant.core.errors import UsageError
-from meant.fitting.held_out import HeldOut, held_out_of
+from meant.fitting.held_out import HeldOut, held_out_of, held_out_on
 from meant.fitting.job import Fit, Job
 from meant.fitting.ngrams import fit_ngrams, ngram_matrix
 from meant.fitting.rows import Rows, folds, nonsense, to_rows
+from meant.runtime.calibration import SingleLabel
 from meant.runtime.classifier import Classifier
 from meant.runtime.encoder import Encoder
 from meant.runtime.heads import LinearHead
@@ -35,7 +36,7 @@ class LogisticSettings:
 
 def fit_logistic_classifier(job: Job, encoder: Encoder | None, settings: LogisticSettings) -> Fit:
     """On the encoder's vectors or, with no encoder, on n-grams."""
-    rows = to_rows(job.data.examples, job.intents).plus(nonsense(), job.intents)
+    rows = to_rows(job.data.examples, job.intents).plus(to_rows(nonsense(), job.intents))
     c = settings.c
     if encoder:
         features: Floats | sparse.csr_array = encoder.vectors(rows.texts)
@@ -45,12 +46,14 @@ def fit_logistic_classifier(job: Job, encoder: Encoder | None, settings: Logisti
         features = ngram_matrix(ngrams, rows.texts)
 
     held_out = _cross_validate(features, rows, c, job.seed)
-    classifier = Classifier(len(job.intents), held_out.calibration(), TopScore(), encoder)
+    classifier = Classifier(len(job.intents), SingleLabel(1.0), TopScore(), encoder)
     weights, bias = _regress(features, rows.targets, c)
     if encoder:
         classifier.head = LinearHead(weights, bias)
     else:
         classifier.ngrams = NgramScorer(ngrams, weights, bias)
+    held_out = held_out.with_dev(held_out_on(classifier, to_rows(job.dev, job.intents)))
+    classifier.calibration = held_out.calibration()
     return Fit(
         classifier, held_out.decider(), held_out.estimate(job.intents), encoder.name if encoder else None
     )

@@ -9,7 +9,6 @@ from scipy.linalg import blas, cho_factor, cho_solve, lapack
 
 from meant.core.arrays import Floats, Ints
 from meant.core.progress import progress
-from meant.runtime.heads import similarity
 from meant.runtime.session import on_all_cores
 
 MOST_EXACT_ROWS = 16_000
@@ -39,6 +38,8 @@ class Solution(NamedTuple):
 
 @dataclass(frozen=True)
 class Kernel:
+    """exp(sharpness × (cosine − 1)) on vectors, which is 0 far from the data, plus the n-grams' cosine."""
+
     sharpness: float
     ngram_weight: float
     ridge: float
@@ -56,7 +57,10 @@ class _Gram:
 
     def of(self, points: Points, centres: int | None = None) -> Floats:
         """Points by the first `centres` centres."""
-        block = similarity(points.vectors, self.vectors[:centres], self.kernel.sharpness)
+        sharpness = np.float32(self.kernel.sharpness)
+        block = (points.vectors * sharpness) @ self.vectors[:centres].T
+        block -= sharpness
+        np.exp(block, out=block)
         block += points.ngrams[:, :_COMMON_NGRAMS].toarray() @ self.common[:centres].T
         rare, against = points.ngrams[:, _COMMON_NGRAMS:], self.rare[:, :centres]
 

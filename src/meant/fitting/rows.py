@@ -35,14 +35,15 @@ class Rows:
         texts = [self.texts[position] for position in positions]
         return type(self)(texts, self.targets[positions], self.testable[positions], self.looseness[positions])
 
-    def plus(self, examples: Sequence[Example], intents: Sequence[str], looseness: float = 1) -> Self:
+    def plus(self, more: "Rows") -> Self:
         """Adds made-up rows, which never count as tests and never overrule a real one."""
         taken = {text.casefold() for text in self.texts}
-        more = to_rows([each for each in examples if canonical(each.text).casefold() not in taken], intents)
-        targets = sparse.vstack([self.targets, more.targets], format="csr")
-        testable = np.pad(self.testable, (0, len(more)))
+        more = more.take(np.flatnonzero([text.casefold() not in taken for text in more.texts]))
         return type(self)(
-            self.texts + more.texts, targets, testable, np.append(self.looseness, more.looseness * looseness)
+            self.texts + more.texts,
+            sparse.vstack([self.targets, more.targets], format="csr"),
+            np.pad(self.testable, (0, len(more))),
+            np.append(self.looseness, more.looseness),
         )
 
 

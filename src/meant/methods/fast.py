@@ -1,23 +1,37 @@
+from dataclasses import dataclass, replace
+
+from meant.fitting.cues import find_cues
 from meant.fitting.encoders import choose_encoder
 from meant.fitting.job import Fit, Job
-from meant.fitting.kernel import fit_kernel_classifier
+from meant.fitting.kernel import KernelFitter
 from meant.fitting.slots import fit_tagger
-from meant.methods.method import Ability, Method, NoSettings
+from meant.fitting.stopping import for_any_length
+from meant.methods.method import Ability, Method
 from meant.runtime.classifier import Classifier
 
 
-def fit(job: Job, _settings: NoSettings) -> Fit:
+@dataclass(frozen=True)
+class Settings:
+    early_loss: float = 0.005
+    """The accuracy that `early` may cost, as a share."""
+
+
+def fit(job: Job, settings: Settings) -> Fit:
     encoder = choose_encoder(job)
-    fitted = fit_kernel_classifier(job, encoder)
+    fitter = KernelFitter(job, encoder)
+    fitted = fitter.fit()
+    if cues := find_cues(job, encoder, fitted.estimate):
+        fitter = KernelFitter(cues.job, encoder)
+        fitted = replace(fitter.fit(), estimate=cues.estimate)
     assert isinstance(fitted.predictor, Classifier)
     fitted.predictor.tagger = fit_tagger(job, encoder)
-    return fitted
+    return for_any_length(fitted, fitter, settings.early_loss, by_sentence=bool(cues))
 
 
 METHOD = Method(
     "fast",
     "A frozen sentence encoder and n-grams under a kernel head",
     fit,
-    NoSettings,
+    Settings,
     (Ability.SLOTS, Ability.MULTI_LABEL, Ability.ZERO_SHOT, Ability.EARLY),
 )

@@ -9,7 +9,7 @@ from meant.core.errors import DataError, UsageError, require_extra
 from meant.core.limits import MAX_INTENTS
 from meant.core.progress import log
 from meant.core.repeats import conflicts
-from meant.core.text import counted, is_blank
+from meant.core.text import counted, is_blank, repeat_key
 from meant.data.cells import intent_cell
 from meant.fitting.job import Job
 from meant.methods.method import Ability, Method
@@ -87,6 +87,9 @@ class Recipe:
         _warn_of_conflicts(learned.examples)
         known = set(intents)
         held = [*dev, *(example for example in data.examples if example.split == "dev")]
+        if held:  # a repeat of a training row would flatter the model
+            taken = {repeat_key(example.text) for example in learned.examples}
+            held = [example for example in held if repeat_key(example.text) not in taken]
         return Job(
             data=learned,
             intents=intents,

@@ -1,6 +1,6 @@
 """From scores to probabilities."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -25,7 +25,7 @@ class SingleLabel(Calibration, kind="single-label-calibration"):
     """A softmax, whose top probability is then corrected: a lead counts for less when all scores are low."""
 
     scale: float
-    lead_weights: Floats
+    lead_weights: Floats = field(default_factory=lambda: np.array([0.0, 1.0, 0.0]))
 
     def probabilities(self, scores: Floats) -> Floats:
         logits = scores * self.scale

@@ -28,7 +28,7 @@ class Classifier(Predictor, kind="classifier"):
         tagger = self.tagger if request.slots else None
         read = [canonical(text) for text in texts]
         if not (tagger and self.encoder):
-            encoded = self.encoder.encode(self.encoder.tokenize(read)) if self.encoder else None
+            encoded = self.encode(read)
             return self.judge(self.columns(read, encoded), encoded, request)
 
         tokens = self.encoder.tokenizer.encode_batch(read, add_special_tokens=False)
@@ -36,6 +36,9 @@ class Classifier(Predictor, kind="classifier"):
         scores = self.judge(self.columns(read, encoded), encoded, request)
         scores.slots = tagger.tag(texts, read, tokens, encoded.states, scores.probabilities)
         return scores
+
+    def encode(self, read: Sequence[str]) -> Encoded | None:
+        return self.encoder.encode(self.encoder.tokenize(read)) if self.encoder else None
 
     def columns(self, read: Sequence[str], encoded: Encoded | None) -> Floats:
         """The raw scores of texts in `canonical` form."""

@@ -1,12 +1,20 @@
 """Heads: from a text's vector to a score for each intent."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from meant.core.arrays import Floats
 from meant.runtime.encoder import Encoded
-from meant.runtime.part import Part
+from meant.runtime.part import File, Part
+from meant.runtime.session import on_all_cores, open_session
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
+_TEXTS_A_RUN = 32
 
 
 class Head(Part):
@@ -24,23 +32,19 @@ class LinearHead(Head, kind="linear-head"):
         return encoded.vectors @ self.weights + self.bias
 
 
-def similarity(vectors: Floats, centres: Floats, sharpness: float) -> Floats:
-    """exp(sharpness × (cosine − 1)): 1 at a centre, and falling toward 0 away from it."""
-    kernel = (vectors * np.float32(sharpness)) @ centres.T
-    kernel -= np.float32(sharpness)
-    return np.exp(kernel, out=kernel)
-
-
 @dataclass(eq=False, repr=False)
-class KernelHead(Head, kind="kernel-head"):
-    """Likeness to each centre, plus a linear term."""
+class GraphHead(Head, kind="graph-head"):
+    graph: File
+    """From unit `vectors` to `scores`."""
 
-    centres: Floats
-    weights: Floats
-    sharpness: float
-    linear: LinearHead
+    @cached_property
+    def _session(self) -> "InferenceSession":
+        return open_session(self.graph.data)
 
     def scores(self, encoded: Encoded) -> Floats:
-        return similarity(encoded.vectors, self.centres, self.sharpness) @ self.weights + self.linear.scores(
-            encoded
-        )
+        session, vectors = self._session, encoded.vectors
+
+        def run(start: int) -> Floats:
+            return session.run(None, {"vectors": vectors[start : start + _TEXTS_A_RUN]})[0]
+
+        return np.concatenate(on_all_cores(run, range(0, len(vectors), _TEXTS_A_RUN)))

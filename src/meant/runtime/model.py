@@ -4,7 +4,6 @@ import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,11 +17,9 @@ from meant.core.text import is_blank
 from meant.runtime.decider import Decider, check_reject
 from meant.runtime.folder import damaged, load_folder, save_folder
 from meant.runtime.part import Part
-from meant.runtime.predictor import Predictor, Request, Scores
+from meant.runtime.predictor import EXTRAS, Predictor, Request, Scores
+from meant.runtime.reader import EarlyPredictor, Reader
 from meant.runtime.summary import Summary
-
-if TYPE_CHECKING:
-    from meant.runtime.reader import Reader
 
 DEFAULT_TOP = 3
 _HIGHEST_NULL_CONFIDENCE = 0.49
@@ -79,10 +76,8 @@ class Model(Part, kind="model"):
             predictions += answers
         return predictions
 
-    def reader(self, *, top: int = DEFAULT_TOP, reject: float | None = None) -> "Reader":
+    def reader(self, *, top: int = DEFAULT_TOP, reject: float | None = None) -> Reader:
         """Reads one live text: `feed` it chunks until it returns a prediction, or `finish` it."""
-        from meant.runtime.reader import Reader
-
         return Reader(self, self.request(reject=reject, early=True), top)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
@@ -95,6 +90,10 @@ class Model(Part, kind="model"):
         self, *, reject: float | None = None, intents: Collection[str] | None = None, early: bool = False
     ) -> Request:
         check_reject(reject)
+        if early and not isinstance(self.predictor, EarlyPredictor):
+            raise UsageError(
+                f"A {self.summary.method} model cannot decide early. Train with the fast or the jumper method."
+            )
         allowed = None if intents is None else self._allowed(intents)
         return Request(allowed, early, threshold=self.decider.threshold(reject), endpoint=self.endpoint)
 
@@ -118,7 +117,7 @@ class Model(Part, kind="model"):
             intent = first.intent if first and answered else None
             predictions.append(Prediction(text, intent, first.confidence if first else 0.0, ranking, []))
 
-        for member in ("slots", "labels", "read", "evidence"):
+        for member in EXTRAS:
             for prediction, value in zip(predictions, getattr(scores, member) or (), strict=False):
                 setattr(prediction, member, value)
         if self.decider.multi_label:

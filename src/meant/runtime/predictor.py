@@ -11,6 +11,8 @@ from meant.core.prediction import Evidence, Slot
 from meant.runtime.part import Part
 
 _RULED_OUT = -1e4  # finite, so that no arithmetic on it gives NaN
+EXTRAS = ("slots", "labels", "read", "evidence")
+"""The members that Scores hands on to a Prediction as they are."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +43,17 @@ class Scores:
     labels: list[dict[str, str | None]] | None = None
     read: list[int] | None = None
     evidence: list[Evidence | None] | None = None
+
+    def take(self, rows: Sequence[int]) -> "Scores":
+        extras = {name: [values[row] for row in rows] for name in EXTRAS if (values := getattr(self, name))}
+        return Scores(self.probabilities[list(rows)], self.scope[list(rows)], **extras)
+
+    @staticmethod
+    def joined(parts: Sequence["Scores"]) -> "Scores":
+        present = [name for name in EXTRAS if getattr(parts[0], name)]
+        extras = {name: [value for part in parts for value in getattr(part, name)] for name in present}
+        probabilities = np.concatenate([part.probabilities for part in parts])
+        return Scores(probabilities, np.concatenate([part.scope for part in parts]), **extras)
 
 
 class Predictor(Part):

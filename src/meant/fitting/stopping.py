@@ -1,0 +1,101 @@
+"""Fits when a classifier may stop reading, and how it reads long texts."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from meant.core.arrays import Floats
+from meant.fitting.calibration import fit_single_label
+from meant.fitting.job import Fit
+from meant.fitting.kernel import KernelFitter
+from meant.fitting.rows import Rows
+from meant.runtime.any_length import AnyLength
+from meant.runtime.calibration import SingleLabel
+from meant.runtime.classifier import Classifier
+from meant.runtime.early import StoppingRule, lead, log_chances
+from meant.runtime.predictor import Request
+
+_PIECE_WORDS = 8
+_SENTENCE_WORDS = 30
+_USUAL_LEAD = 3.0
+_LEADS = np.arange(1.0, 25, 0.25)
+_LONG_ENOUGH = 100  # characters in the median text; shorter ones are read at a glance
+_FEWEST_ROWS = 50
+_MOST_PIECES = 16
+_SHORTEST_IN_PASSAGES = 400
+
+
+class _Trace(NamedTuple):
+    """One held-out text, read to its end."""
+
+    totals: Floats
+    """Steps by intents."""
+    target: Floats
+    whole_is_right: float
+
+
+def for_any_length(fit: Fit, fitter: KernelFitter, loss: float, by_sentence: bool = False) -> Fit:
+    """Wraps the classifier that `fitter` fitted. `loss` is the accuracy that stopping early may cost.
+
+    With `by_sentence`, it learned from single sentences, and must read every text that way.
+    """
+    classifier = fit.predictor
+    assert isinstance(classifier, Classifier)
+    median, long = np.quantile([len(text) for text in fitter.rows.texts] or [0], (0.5, 0.95))
+    # Short training texts cannot show what stopping costs, so only a sentence well in scope may decide.
+    rule = StoppingRule(_SENTENCE_WORDS, fit.decider.threshold(0.2), _USUAL_LEAD, SingleLabel(1.0))
+    if fit.decider.multi_label:
+        rule.least_lead = None  # another intent may always follow
+    elif median >= _LONG_ENOUGH and classifier.intent_count > 1 and not by_sentence:
+        rule = replace(rule, piece_words=_PIECE_WORDS, least_scope=fit.decider.threshold(0.05))
+        rule = _fit_rule(rule, fitter.rehearsals(classifier.calibration), loss)
+    predictor = AnyLength(
+        inner=classifier,
+        longest_whole=0 if by_sentence else max(_SHORTEST_IN_PASSAGES, 2 * int(long)),
+        passage_length=0 if by_sentence else int(median),
+        stopping=rule,
+        multi_label=fit.decider.multi_label,
+        finds_slots=classifier.tagger is not None,
+    )
+    return replace(fit, predictor=predictor)
+
+
+def _fit_rule(rule: StoppingRule, rehearsals: Iterable[tuple[Classifier, Rows]], loss: float) -> StoppingRule:
+    """Lowers the lead that stops a reading for as long as held-out texts lose no more than `loss`."""
+    traces = [trace for classifier, rows in rehearsals for trace in _traces(rule, classifier, rows)]
+    if len(traces) < _FEWEST_ROWS:
+        return replace(rule, least_lead=2 * _USUAL_LEAD)
+    leads = [lead(trace.totals) for trace in traces]
+    chosen = replace(rule, least_lead=None)
+    for least in _LEADS[::-1]:
+        stops = [
+            (trace.totals[np.argmax(each >= least)], trace)
+            for trace, each in zip(traces, leads, strict=True)
+            if (each >= least).any()
+        ]
+        losses = np.array([trace.whole_is_right - trace.target[totals.argmax()] for totals, trace in stops])
+        # Half a standard error more, since the sample that chose the lead flatters it.
+        if losses.sum() + np.linalg.norm(losses) / 2 > loss * len(traces):
+            break
+        chosen.least_lead, decided = float(least), stops
+    if chosen.least_lead is not None and decided:
+        totals = np.array([totals - totals.max() for totals, _ in decided])
+        chosen.calibration = fit_single_label(totals, np.array([trace.target for _, trace in decided]), 0.7)
+    return chosen
+
+
+def _traces(rule: StoppingRule, classifier: Classifier, rows: Rows) -> list[_Trace]:
+    pieces = [[piece.text for piece in islice(rule.pieces(text), _MOST_PIECES)] for text in rows.texts]
+    scores = classifier.score([piece for each in pieces for piece in each], Request())
+    steps = log_chances(scores.probabilities) * (scores.scope >= rule.least_scope)[:, None]
+    targets = rows.targets.toarray()[:, :-1]
+    wholes = classifier.score(rows.texts, Request()).probabilities.argmax(axis=1)
+    return [
+        _Trace(each.cumsum(axis=0), target, target[whole])
+        for each, target, whole in zip(
+            np.split(steps, np.cumsum([len(each) for each in pieces])[:-1]), targets, wholes, strict=True
+        )
+    ]

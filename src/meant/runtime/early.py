@@ -1,0 +1,145 @@
+"""Early decisions for a classifier: evidence adds up piece by piece, until one intent leads by enough."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from meant.core.arrays import Floats
+from meant.core.prediction import Evidence
+from meant.runtime.calibration import SingleLabel
+from meant.runtime.part import Part
+from meant.runtime.pieces import Cutter, Piece, cut, words
+from meant.runtime.predictor import Request, Scores
+
+Score = Callable[[Sequence[str], Request], Scores]
+
+_EVIDENCE_REACH = 3  # pieces to either side, for text with no punctuation
+
+
+def log_chances(probabilities: Floats) -> Floats:
+    return np.log(np.maximum(probabilities, 1e-6))
+
+
+def lead(totals: Floats) -> Floats:
+    """How far the best total is ahead of the next. A lone intent is as far ahead as can be."""
+    if totals.shape[-1] == 1:
+        return np.full(totals.shape[:-1], np.inf)
+    runner_up, best = np.moveaxis(np.partition(totals, -2, axis=-1)[..., -2:], -1, 0)
+    return best - runner_up
+
+
+@dataclass
+class StoppingRule(Part, kind="stopping-rule"):
+    piece_words: int
+    least_scope: float
+    """A piece with less says nothing about any intent, and is passed over."""
+    least_lead: float | None
+    """None never stops."""
+    calibration: SingleLabel
+    """Of the totals at a stop."""
+
+    def cutter(self) -> Cutter:
+        return Cutter(most_words=self.piece_words, clauses=False)
+
+    def pieces(self, text: str) -> Iterator[Piece]:
+        spans = cut(text, most_words=self.piece_words, clauses=False)
+        return (Piece(start, end, text[start:end]) for start, end in spans)
+
+
+class Tally:
+    """One text's reading. With no stop before its end, its answer is that of the whole text."""
+
+    def __init__(self, rule: StoppingRule, score: Score, finds_slots: bool, request: Request) -> None:
+        self._rule, self._score, self._finds_slots = rule, score, finds_slots and request.slots
+        self._request = replace(request, early=False)
+        self.piece_request = replace(self._request, slots=False)
+        self._pieces: list[Piece] = []
+        self._totals: Floats | float = 0.0
+        self._scope = -np.inf
+        # For each intent, the piece that spoke for it most strongly.
+        self._support: Floats | float = -np.inf
+        self._witnesses = np.array(-1)
+
+    def take(self, piece: Piece) -> Scores | None:
+        scores = self._score([piece.text], self.piece_request)
+        return self.add(piece, scores.probabilities[0], scores.scope[0])
+
+    def add(self, piece: Piece, probabilities: Floats, scope: float) -> Scores | None:
+        support = probabilities * (1 + max(scope, 0))
+        self._witnesses = np.where(support > self._support, len(self._pieces), self._witnesses)
+        self._support = np.maximum(support, self._support)
+        self._pieces.append(piece)
+        if self._rule.least_lead is None or scope < self._rule.least_scope:
+            return None
+        self._totals = totals = self._totals + log_chances(probabilities)
+        self._scope = max(scope, self._scope)
+        if lead(totals) < self._rule.least_lead or self._scope < self._request.threshold:
+            return None
+        decided = self._rule.calibration.probabilities(self._request.narrow(totals[None] - totals.max()))
+        scores = Scores(decided, np.array([self._scope]))
+        if self._finds_slots:
+            only_best = np.arange(len(totals)) == totals.argmax()
+            scores.slots = self._score([self.text_read()], replace(self._request, allowed=only_best)).slots
+        return self.concluded(scores, piece.end)
+
+    def finish(self, length: int) -> Scores:
+        return self.concluded(self._score([self.text_read()], self._request), length)
+
+    def text_read(self) -> str:
+        """With spaces for the blanks between pieces, so that offsets hold."""
+        ends = [0, *(piece.end for piece in self._pieces)]
+        return "".join(
+            " " * (piece.start - end) + piece.text for piece, end in zip(self._pieces, ends, strict=False)
+        )
+
+    def concluded(self, scores: Scores, read: int) -> Scores:
+        answered = scores.scope[0] >= self._request.threshold
+        evidence = self._sentence(self._witnesses[scores.probabilities[0].argmax()]) if answered else None
+        return replace(scores, read=[read], evidence=[evidence])
+
+    def _sentence(self, witness: int) -> Evidence:
+        """As much as was read of the sentence that holds a piece."""
+
+        def runs_on(piece: Piece) -> bool:
+            """Whether only the limit on words ended it: with room, it would take one more."""
+            _, end = next(cut(f"{piece.text} a", most_words=self._rule.piece_words + 1, clauses=False))
+            return end > len(piece.text) and len(list(words(piece.text))) == self._rule.piece_words
+
+        first = last = witness
+        while first > max(0, witness - _EVIDENCE_REACH) and runs_on(self._pieces[first - 1]):
+            first -= 1
+        while last < min(len(self._pieces) - 1, witness + _EVIDENCE_REACH) and runs_on(self._pieces[last]):
+            last += 1
+        return Evidence(self._pieces[first].start, self._pieces[last].end)
+
+
+def read_early(
+    texts: Sequence[str], rule: StoppingRule, score: Score, finds_slots: bool, request: Request
+) -> Scores:
+    """Many readings in step, so that their pieces are scored in batches."""
+    tallies = [Tally(rule, score, finds_slots, request) for _ in texts]
+    unread = {number: rule.pieces(text) for number, text in enumerate(texts)}
+    results: dict[int, Scores] = {}
+    rounds = 0
+    while unread:
+        # A text that is still open after many rounds takes several pieces at once.
+        taken = [
+            (number, piece) for number, pieces in unread.items() for piece in islice(pieces, 1 + rounds // 4)
+        ]
+        rounds += 1
+        if taken:
+            scores = score([piece.text for _, piece in taken], tallies[0].piece_request)
+            for (number, piece), probabilities, scope in zip(
+                taken, scores.probabilities, scores.scope, strict=True
+            ):
+                if number not in results and (decided := tallies[number].add(piece, probabilities, scope)):
+                    results[number] = decided
+        unread = {number: unread[number] for number, _ in taken if number not in results}
+
+    if ended := [number for number in range(len(texts)) if number not in results]:
+        wholes = score([tallies[number].text_read() for number in ended], replace(request, early=False))
+        for row, number in enumerate(ended):
+            results[number] = tallies[number].concluded(wholes.take([row]), len(texts[number]))
+    return Scores.joined([results[number] for number in range(len(texts))])

@@ -61,6 +61,8 @@ class Schedule:
     """An earlier epoch is never the one kept."""
     bf16: bool = True
     """Applies only where the processor has it."""
+    work_in_all: float = 1.0
+    """The whole job's time as a multiple of this run's, for the forecast. At 0 there is none."""
 
     def rate_factor(self, step: int, steps: int) -> float:
         rising = math.ceil(self.warm_up * steps)
@@ -123,25 +125,27 @@ class _Stepper:
         with mixed_precision(self.device, self.schedule.bf16):
             loss = self.objective.loss(batch)
         loss.backward()
-        length = nn.utils.clip_grad_norm_(self.parameters, self.schedule.clip or math.inf, foreach=True)
-        if not torch.isfinite(loss + length):
-            raise UsageError(
-                f"Training broke down at step {self.taken + 1:,}: the loss is no longer a number. No model was "
-                f"written. Try a learning_rate under {self.schedule.learning_rate:g}."
-            )
+        length = nn.utils.clip_grad_norm_(self.parameters, self.schedule.clip or math.inf)
         self.optimizer.step()
         self.rates.step()
         with torch.no_grad():
             self.objective.after_step()
+            value, steepness = torch.stack((loss.float(), length)).tolist()  # the step's one wait for a GPU
         self.taken += 1
+        if not math.isfinite(value + steepness):
+            raise UsageError(
+                f"Training broke down at step {self.taken:,}: the loss is no longer a number. No model was "
+                f"written. Try a learning_rate under {self.schedule.learning_rate:g}."
+            )
         self._forecast()
-        return loss.item()
+        return value
 
     def _forecast(self) -> None:
         if self.taken == 1:  # it pays for setting up, so it is not timed
             self.first_ended = time.monotonic()
         elif self.taken == 1 + _STEPS_TIMED:
             seconds = (time.monotonic() - self.first_ended) / _STEPS_TIMED * self.steps
+            seconds *= self.schedule.work_in_all
             if seconds > _SECONDS_WORTH_A_NOTE:
                 span = f"{seconds:.0f} seconds" if seconds < 100 else f"{seconds / 60:.0f} minutes"
                 bound = "about" if self.schedule.patience is None else "up to about"

@@ -1,0 +1,13 @@
+from meant.fitting.job import Fit, Job
+from meant.methods.method import Method
+from meant.neural.settings import TuningSettings
+
+
+def fit(job: Job, settings: TuningSettings) -> Fit:
+    from meant.neural.finetune import learn
+    from meant.neural.fit import fit_paper
+
+    return fit_paper(job, settings, learn)
+
+
+METHOD = Method("finetune", "The encoder fine-tuned under a linear head", fit, TuningSettings, extra="neural")

@@ -1,0 +1,53 @@
+"""JointBERT (Chen et al. 2019): the intent and the slots from one encoder, under one loss."""
+
+from dataclasses import replace
+from functools import partial
+
+from torch import Tensor
+from torch.nn import functional
+
+from meant.fitting.job import Fit, Job
+from meant.fitting.trial import Learned, classifier_of
+from meant.neural import finetune
+from meant.neural.backbone import Backbone
+from meant.neural.fit import fit_paper
+from meant.neural.settings import JointSettings
+from meant.neural.slots import Marks, SlotHead, finish_tagger
+
+
+class Joint(finetune.Linear):
+    usual_rate = 2e-4
+    epoch_range = (10, 25)
+    settings: JointSettings
+
+    def __init__(self, backbone: Backbone, job: Job, settings: JointSettings, marks: Marks) -> None:
+        # Slots go on improving after the intents have stopped, so every epoch is run.
+        super().__init__(backbone, replace(job, dev=[]), settings)
+        self.slots = SlotHead(self.corpus, marks.of(job.data.examples), marks.annotation, settings.crf)
+
+    def loss(self, batch: list[int]) -> Tensor:
+        """L = CE_intent + β L_slot"""
+        tokens = self.backbone(self.corpus.take(batch))
+        logits = self.logits(self.backbone.pool(tokens)).float()
+        intent = functional.cross_entropy(logits, self.backbone.tensor(self.labels[batch]))
+        return self.settings.intent_weight * intent + self.settings.slot_weight * self.slots.loss(
+            tokens, batch
+        )
+
+
+def _learn(marks: Marks, backbone: Backbone, job: Job, settings: JointSettings) -> Learned:
+    objective = Joint(backbone, job, settings, marks)
+    objective.run()
+    learned = objective.export()
+    learned.classifier.tagger = objective.slots.tagger()
+    return learned
+
+
+def fit_joint(job: Job, settings: JointSettings) -> Fit:
+    """With no spans to learn this is plain fine-tuning."""
+    marks = Marks(job) if job.data.has_slots else None
+    fit = fit_paper(job, settings, partial(_learn, marks) if marks else finetune.learn)
+    classifier = classifier_of(fit)
+    assert classifier.encoder
+    classifier.tagger = finish_tagger(classifier.tagger, job, marks, classifier.encoder)
+    return fit

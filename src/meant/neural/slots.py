@@ -1,0 +1,113 @@
+"""JointBERT's slot head: a linear layer on each word's first token, with or without a CRF."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from meant.core.arrays import Ints
+from meant.core.dataset import Example
+from meant.core.text import canonical
+from meant.fitting.job import Job
+from meant.fitting.slots import fit_tagger
+from meant.fitting.slots.annotation import Annotation, Marked, annotate, unit_tags
+from meant.fitting.slots.lexicon import fit_lexicon
+from meant.neural.backbone import DROPOUT, Tokens, to_numpy
+from meant.neural.corpus import Corpus
+from meant.runtime.encoder import Encoder
+from meant.runtime.slots.tagger import LinearScorer, SlotTagger
+from meant.runtime.slots.units import Units
+from meant.runtime.tagger import Tagger
+
+NO_TAG = -1
+
+
+def crf_loss(emissions: Tensor, tags: Tensor, transitions: Tensor, follows: Tensor) -> Tensor:
+    """For each text, log Σ exp(score) over all sequences that keep the BIO rules, less the gold score.
+
+    `emissions` is texts by words by tags. A text starts as if after tag 0, and is padded with NO_TAG.
+    """
+    real, gold = tags != NO_TAG, tags.clamp(min=0)
+    peaks = emissions.detach().amax(dim=2, keepdim=True)
+    odds, weights = (emissions - peaks).exp() + 1e-20, transitions.exp() * follows
+    reached, totals = weights[:1], []
+    for step in odds.unbind(1):
+        here = reached * step
+        totals.append(here.sum(dim=1, keepdim=True))
+        reached = (here / totals[-1]) @ weights
+    everything = (torch.stack(totals, dim=1).log() + peaks)[..., 0]
+    previous = functional.pad(gold[:, :-1], (1, 0))
+    moves = transitions.flatten().gather(0, (previous * len(transitions) + gold).flatten()).view_as(gold)
+    return ((everything - emissions.gather(2, gold[..., None])[..., 0] - moves) * real).sum(dim=1)
+
+
+class SlotHead(nn.Module):
+    def __init__(self, corpus: Corpus, rows: Sequence[Marked], annotation: Annotation, crf: bool) -> None:
+        """`rows` are the texts of `corpus`, with their marks."""
+        super().__init__()
+        self.corpus, self.annotation = corpus, annotation
+        count = len(annotation.tags)
+        self.dropout = nn.Dropout(DROPOUT)
+        self.output = nn.Linear(corpus.backbone.width, count)
+        self.transitions = nn.Parameter(torch.zeros(count, count)) if crf else None
+        self.follows = corpus.backbone.tensor(annotation.tags.follows)
+        self.words = _words(corpus, rows, annotation.by_letter)
+
+    def loss(self, tokens: Tokens, batch: Sequence[int]) -> Tensor:
+        """`tokens` are from the last layer."""
+        words = [self.words[position] for position in batch]
+        padded = np.zeros((2, len(batch), max(1, *(each.shape[1] for each in words))), np.int64)
+        padded[1] = NO_TAG
+        for row, each in enumerate(words):
+            padded[:, row, : each.shape[1]] = each
+        firsts, tags = self.corpus.backbone.tensor(padded)
+        with torch.autocast(tags.device.type, enabled=False):
+            emissions = self.output(self.dropout(tokens.states.float())).take_along_dim(
+                firsts[..., None], dim=1
+            )
+            if self.transitions is not None:
+                return crf_loss(emissions, tags, self.transitions, self.follows).mean()
+            total = functional.cross_entropy(emissions.mT, tags, ignore_index=NO_TAG, reduction="sum")
+            return total / max(int((padded[1] != NO_TAG).sum()), 1)
+
+    def tagger(self) -> SlotTagger:
+        return SlotTagger(
+            self.annotation.tags,
+            lexicon=None,
+            by_letter=self.annotation.by_letter,
+            layers=[self.corpus.backbone.depth],
+            scorer=LinearScorer(to_numpy(self.output.weight.T), to_numpy(self.output.bias)),
+            transitions=None if self.transitions is None else to_numpy(self.transitions),
+        )
+
+
+def _words(corpus: Corpus, rows: Sequence[Marked], by_letter: bool) -> list[Ints]:
+    """For each text, its words' first tokens above their tags, as far as training reads."""
+    units = Units([row.read for row in rows], by_letter)
+    tokens = corpus.backbone.tokenizer.encode_batch(list(units.read), add_special_tokens=False)
+    firsts = units.align(tokens).first - np.cumsum([0, *map(len, tokens)])[units.owners]
+    is_read = firsts < np.array([len(ids) for ids in corpus.sequences])[units.owners]
+    pairs = np.stack([firsts + len(corpus.backbone.conventions.opening), unit_tags(rows, units)])[:, is_read]
+    return np.split(pairs, np.bincount(units.owners[is_read], minlength=len(rows)).cumsum()[:-1], axis=1)
+
+
+class Marks:
+    """A job's spans, read once however many models learn from parts of it."""
+
+    def __init__(self, job: Job) -> None:
+        self.annotation = annotate(job)
+        self._rows = dict(zip(job.data.examples, self.annotation.rows, strict=True))
+
+    def of(self, examples: Sequence[Example]) -> list[Marked]:
+        """An example that is not the job's has no slots."""
+        return [self._rows.get(each) or Marked(canonical(each.text), (), ()) for each in examples]
+
+
+def finish_tagger(learned: Tagger | None, job: Job, marks: Marks | None, encoder: Encoder) -> Tagger | None:
+    """Adds the user's lookups and patterns, which give slots even where there were no spans to learn."""
+    if marks and isinstance(learned, SlotTagger):
+        return replace(learned, lexicon=fit_lexicon(job, marks.annotation, encoder))
+    return fit_tagger(job, encoder)

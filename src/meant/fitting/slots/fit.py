@@ -1,24 +1,25 @@
-"""The slot tagger of `fast`, with the size of its training fitted to the data."""
-
-import random
-from collections import Counter
-from collections.abc import Sequence
+"""The slot tagger of `fast`, with the amount of its training fitted to the data."""
 
 import numpy as np
 
-from meant.core.progress import log
 from meant.fitting.job import Job
-from meant.fitting.slots.annotation import Annotation, Marked, annotate
+from meant.fitting.slots.annotation import annotate
+from meant.fitting.slots.learning import learn
 from meant.fitting.slots.lexicon import fit_lexicon
+from meant.fitting.slots.samples import to_samples
+from meant.fitting.slots.selection import select_rows
 from meant.fitting.slots.swaps import swapped
 from meant.runtime.encoder import Encoder
 from meant.runtime.slots.tagger import SlotTagger
-from meant.runtime.slots.units import cut
 from meant.runtime.tagger import Tagger
 
-_MOST_UNITS = 400_000
-_ENOUGH_ROWS = 2000
-_SWAPS_A_ROW = 6
+_ENOUGH_UNITS = 18_000  # made-up rows fill small data up to this
+_SWAPS_A_ROW = 5
+_FEWEST_SWAPS = 200
+_PASSES = 20
+_UNITS_READ = (25_000, 1_000_000)
+_UNITS_A_STEP = (160, 480)
+_STEPS_BEFORE_GROWING = 250
 
 
 def fit_tagger(job: Job, encoder: Encoder) -> Tagger | None:
@@ -31,22 +32,19 @@ def fit_tagger(job: Job, encoder: Encoder) -> Tagger | None:
     if not any(row.marks for row in annotation.rows):
         return tagger if lexicon and any(entity.trusted for entity in lexicon.entities) else None
 
-    from meant.fitting.slots.learning import learn
-    from meant.fitting.slots.samples import to_samples
-
-    rows = _rows(annotation, job.seed)
-    made = swapped(rows, annotation.tags.kinds, job.data.lexicon, 0, job.seed)
-    tagger.layers = sorted({1, (encoder.depth + 1) // 2, encoder.depth})
-    made = swapped(rows, annotation.tags.kinds, job.data.lexicon, min(400, 6 * len(rows)), job.seed)
-    samples = to_samples(rows + made, len(rows), annotation, lexicon, encoder, tagger.layers)
-    tagger.scorer, tagger.transitions = learn(
-        samples, annotation.tags, 150, 24, np.random.default_rng(job.seed)
+    rows, units = select_rows(annotation, job.seed)
+    row_units = units / len(rows)
+    wanted = min(
+        max(_SWAPS_A_ROW * sum(bool(row.marks) for row in rows), _FEWEST_SWAPS),
+        int((_ENOUGH_UNITS - units) / row_units),
     )
+    made = swapped(rows, annotation.tags.kinds, job.data.lexicon, wanted, job.seed)
+    tagger.layers = sorted({max(1, round(encoder.depth * share)) for share in (1 / 6, 1 / 2, 1)})
+    samples = to_samples(rows + made, len(rows), annotation, lexicon, encoder, tagger.layers)
+
+    read = np.clip(_PASSES * units, *_UNITS_READ)
+    step_units = np.clip(read / _STEPS_BEFORE_GROWING, *_UNITS_A_STEP)
+    batch = int(np.ceil(step_units * len(samples.intents) / len(samples.tags)))
+    random = np.random.default_rng(job.seed)
+    tagger.scorer, tagger.transitions = learn(samples, annotation.tags, int(read / step_units), batch, random)
     return tagger
-
-
-def _rows(annotation: Annotation, seed: int) -> list[Marked]:
-    has_slots = annotation.tags.of_intent.any(axis=1)
-    rows = [row for row in annotation.rows if row.marks or has_slots[list(row.intents)].any()]
-    random.Random(seed).shuffle(rows)
-    return rows

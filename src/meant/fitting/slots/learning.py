@@ -1,5 +1,6 @@
 """Trains the slot network and its transitions by the chain's likelihood, with Adam."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,17 +15,22 @@ from meant.runtime.slots.network import SlotNetwork, intent_shares, neighbours
 from meant.runtime.slots.tags import TagSet
 
 _WIDTH = 128
-_REACHES = (1, 2)
-_RATE = 3e-3
-_PROJECTION_RATE = 0.3
+_REACHES = (1, 2, 4)
+_RATE = 4e-3
+_PROJECTION_RATE = 0.4
 _EMBEDDING_RATE = 3.0
-_TRANSITION_RATE = 10.0
+_TRANSITION_RATE = 5.0
 _DECAY = 0.1
 _STATE_DROPOUT = 0.3
 _HIDDEN_DROPOUT = 0.2
-_FEATURE_DROPOUT = 0.3
+_FEATURE_DROPOUT = 0.33
 _UNIT_DROPOUT = 0.05
 _UNCASED_SHARE = 0.2
+_INTENT_DROPOUT = 0.2
+_OUTPUT_RATE = 0.6
+_RARE = 50  # a word with this many uses is hidden half as often as a new one
+_NEAR_SHARE = 0.3
+_SHRINK = 0.005
 _NOISE_ROWS = 4096
 
 
@@ -68,11 +74,12 @@ class _Learner:
         self.embeddings = _Weights(_zeros(len(samples.known), _WIDTH), _EMBEDDING_RATE)
         self.intents = _Weights(_zeros(samples.intents.shape[1], _WIDTH), _EMBEDDING_RATE)
         self.kernels = [_Weights(self._normal(3 * _WIDTH, _WIDTH, 1), decay=_DECAY) for _ in _REACHES]
-        self.output = _Weights(self._normal(_WIDTH, len(tags), 0.1), decay=_DECAY)
+        self.traits = _traits(tags)
+        self.output = _Weights(self._normal(_WIDTH, self.traits.shape[0], 0.1), _OUTPUT_RATE, _DECAY)
         self.biases = [_Weights(_zeros(size)) for size in [_WIDTH] * (len(_REACHES) + 1) + [len(tags)]]
         self.transitions = _Weights(_zeros(len(tags), len(tags)), _TRANSITION_RATE)
-        # A row with no intent may hold any slot.
-        self.allowed = tags.allowed(tags.kinds_of(samples.intents) | ~samples.intents.any(axis=1)[:, None])
+        words = samples.features[:, features.WORD]
+        self.rarity = np.where(words > 0, _RARE / (_RARE + np.bincount(words)[words]), 1)
         # Drawing fresh masks would take longer than the network does.
         self.state_masks = (random.random((_NOISE_ROWS, width), np.float32) >= _STATE_DROPOUT).astype(np.int8)
         kept = random.random((_NOISE_ROWS, _WIDTH), np.float32) >= _HIDDEN_DROPOUT
@@ -91,7 +98,11 @@ class _Learner:
         owners = np.arange(len(texts)).repeat(lengths)
         units = np.arange(len(owners)) + (samples.bounds[texts] - firsts)[owners]
         states, rows, used = self._inputs(units, owners)
-        intents = intent_shares(samples.intents[texts])
+        told = samples.intents[texts] & (self.random.random((len(texts), 1)) >= _INTENT_DROPOUT)
+        intents = intent_shares(told)
+        wide = (self.random.random((len(texts), 1)) >= _NEAR_SHARE)[owners]
+        states *= wide
+        handicaps = self.tags.handicaps(self.tags.kinds_of(told) | ~told.any(axis=1, keepdims=True))
 
         hidden = states @ self.projection.values + used @ self.embeddings.values[rows]
         hidden += (intents @ self.intents.values + self.biases[0].values)[owners]
@@ -102,15 +113,18 @@ class _Learner:
             around = neighbours(owners, reach)
             window = hidden.take(around, axis=0).reshape(len(units), -1)
             added = window @ kernel.values + bias.values
-            opened = (added > 0) * self._mask(self.hidden_masks, len(units))
+            opened = ((added > 0) & wide) * self._mask(self.hidden_masks, len(units))
             hidden[:-1] += added * opened
             layers.append((kernel, bias, around, window, opened))
-        scores = hidden[:-1] @ self.output.values + self.biases[-1].values
+        output = self.output.values @ self.traits
+        scores = hidden[:-1] @ output + self.biases[-1].values - handicaps[owners]
 
-        error = self._chain_error(scores, samples.tags[units], texts[owners], lengths, rate)
-        gradient = error @ self.output.values.T
-        self.output.update(hidden[:-1].T @ error, rate)
-        self.biases[-1].update(error.sum(axis=0), rate)
+        error = self._chain_error(scores, samples.tags[units], lengths, rate)
+        bias_error = error.sum(axis=0)
+        error += _SHRINK / len(self.tags) * (scores + handicaps[owners] - self.biases[-1].values)
+        gradient = error @ output.T
+        self.output.update(hidden[:-1].T @ error @ self.traits.T, rate)
+        self.biases[-1].update(bias_error, rate)
         for kernel, bias, around, window, opened in reversed(layers):
             error = gradient * opened
             back = np.vstack([error, _zeros(1, _WIDTH)]).take(around[:, ::-1], axis=0).reshape(len(units), -1)
@@ -132,12 +146,12 @@ class _Learner:
         uncased = (random.random(owners[-1] + 1) < _UNCASED_SHARE)[owners]
         places[uncased, features.SHAPE] = samples.uncased_shapes[units[uncased]]
         # Whole units are hidden too, so that context learns to find values that no example has.
-        unknown, blank = (
-            random.random(len(units)) < _FEATURE_DROPOUT,
-            random.random(len(units)) < _UNIT_DROPOUT,
-        )
-        places[unknown | blank, : features.SHAPE] = 0
-        places[unknown | blank | np.roll(unknown | blank, -1), features.PAIR] = 0
+        chance = random.random(len(units)) / self.rarity[units]
+        unknown, blank = chance < _FEATURE_DROPOUT, chance < _UNIT_DROPOUT
+        places[unknown, : features.SHAPE] = 0
+        places[unknown | np.roll(unknown, -1), features.PAIR] = 0
+        places[np.roll(unknown, 1), features.PREVIOUS] = 0
+        places[np.roll(unknown, -1), features.NEXT] = 0
         unseen = (random.random(owners[-1] + 1) < _FEATURE_DROPOUT)[owners]
         places[unseen, features.SEEN :] = 0
         kept[blank] = 0
@@ -150,10 +164,10 @@ class _Learner:
         states *= STEP / (1 - _STATE_DROPOUT)
         return states, rows, used
 
-    def _chain_error(self, scores: Floats, tags: Ints, texts: Ints, lengths: Ints, rate: float) -> Floats:
+    def _chain_error(self, scores: Floats, tags: Ints, lengths: Ints, rate: float) -> Floats:
         """Moves the transitions, and gives the gradient of the scores."""
         weights = self.tags.follows * np.exp(self.transitions.values)
-        chain = Chain(scores, self.allowed[texts], lengths, weights)
+        chain = Chain(scores, lengths, weights)
         previous = np.roll(tags, 1)
         previous[lengths.cumsum() - lengths] = 0
         surplus = chain.expected_transitions()
@@ -177,8 +191,21 @@ class _Learner:
             reaches=list(_REACHES),
             kernels=[kernel.values for kernel in self.kernels],
             biases=[first - self.samples.mean @ projection, *others],
-            output=self.output.values,
+            output=self.output.values @ self.traits,
         )
+
+
+def _traits(tags: TagSet) -> sparse.csr_array:
+    """Traits by tags. A tag's weights are the sum of its traits', so a rare slot learns from its like."""
+    of_tags: list[list[object]] = [["outside"]]
+    for kind in tags.kinds:
+        words = re.findall(r"[^\W_]+", f"{kind.name} {kind.entity or ''} {kind.role or ''}".lower())
+        shared = [kind, *((word,) for word in dict.fromkeys(words))]
+        of_tags += [[(place, kind), place, *shared] for place in ("begins", "continues")]
+    numbers: dict[object, int] = {}
+    rows = [numbers.setdefault(trait, len(numbers)) for traits in of_tags for trait in traits]
+    columns = np.arange(len(tags)).repeat([len(traits) for traits in of_tags])
+    return sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns)))
 
 
 def _zeros(*shape: int) -> Floats:

@@ -1,14 +1,16 @@
 """Ties the user's lookups, synonyms and patterns to the slots of the examples, which may overrule them."""
 
 import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
+from meant.core.batches import batches
 from meant.core.dataset import Lexicon
 from meant.core.progress import log
 from meant.fitting.job import Job
-from meant.fitting.slots.annotation import Annotation
+from meant.fitting.slots.annotation import Annotation, Marked
 from meant.runtime.encoder import Encoder
 from meant.runtime.slots.lexicon import Entity, SlotLexicon
 from meant.runtime.slots.phrases import Meaning, Phrases, digest, fold, key_of
@@ -32,11 +34,12 @@ def fit_lexicon(job: Job, annotation: Annotation, encoder: Encoder) -> SlotLexic
             marked.setdefault(type_of(kinds[kind]), Counter())[spelling, value] += 1
 
     meanings: dict[str, list[Meaning]] = {}
+    numbers: dict[str | None, int] = {None: -1} | {name: number for number, name in enumerate(entities)}
     for name, spelling, value, listed in _spellings(given, marked):
         if name is not None and name not in entities:
-            entities[name] = _entity(name, job, kinds)
+            numbers[name], entities[name] = len(entities), _entity(name, job, kinds)
         if key := key_of(spelling):
-            entity = -1 if name is None else list(entities).index(name)
+            entity = numbers[name]
             # US, IT and OR are other words in lower case.
             cased = spelling if len(spelling) <= _LONGEST_ABBREVIATION and spelling.isupper() else ""
             known = meanings.setdefault(key, [])
@@ -46,7 +49,7 @@ def fit_lexicon(job: Job, annotation: Annotation, encoder: Encoder) -> SlotLexic
     phrases = Phrases.of(meanings)
     ordinary = sorted(map(digest, phrases.corrections(_whole_words(encoder)))) if meanings else []
     lexicon = SlotLexicon(list(entities.values()), phrases, ordinary)
-    return SlotLexicon(_checked(lexicon, annotation), phrases, ordinary)
+    return SlotLexicon(_check(lexicon, annotation.rows), phrases, ordinary)
 
 
 def type_of(kind: Kind) -> str:
@@ -69,8 +72,7 @@ def _spellings(
 ) -> Iterator[tuple[str | None, str, str, bool]]:
     """Each entity's name, spelling and value, and whether a lookup lists it. The first of a spelling wins."""
     synonyms = {key_of(each): value for value, others in given.synonyms.items() for each in (value, *others)}
-    named: dict[str, dict[str, None]] = {}
-    """The entities of each synonym's value."""
+    named: dict[str, dict[str, None]] = {}  # the entities of each synonym's value
 
     for name, lookup in given.lookups.items():
         for value, others in lookup.values.items():
@@ -101,7 +103,7 @@ def _whole_words(encoder: Encoder) -> set[str]:
     }
 
 
-def _checked(lexicon: SlotLexicon, annotation: Annotation) -> list[Entity]:
+def _check(lexicon: SlotLexicon, rows: list[Marked]) -> list[Entity]:
     """The entities again, with what the examples show of their matches."""
 
     def drop_patterns(entity: Entity) -> None:
@@ -110,38 +112,45 @@ def _checked(lexicon: SlotLexicon, annotation: Annotation) -> list[Entity]:
         )
         entity.patterns = []
 
-    rows, entities = annotation.rows, lexicon.entities
-    agreed: list[set[str]] = [set() for _ in entities]
-    doubted: list[set[str]] = [set() for _ in entities]
-    unlisted: list[set[str]] = [set() for _ in entities]
-    closed = [(index, entity.kinds) for index, entity in enumerate(entities) if entity.closed]
-    for row, matches in zip(
-        rows, lexicon.matches(Units([row.read for row in rows]), drop_patterns), strict=True
-    ):
-        for start, end, entity, _ in matches:
-            around = next((mark for mark in row.marks if mark.start < end and start < mark.end), None)
-            if around and around[:2] == (start, end) and around.kind in entities[entity].kinds:
-                agreed[entity].add(key_of(row.read[start:end]))
-            elif entities[entity].kinds and not (around and around.end - around.start > end - start):
-                doubted[entity].add(key_of(row.read[start:end]))
-        for index, kinds in closed:
-            found = {match[:2] for match in matches if match.entity == index}
-            missed = (mark for mark in row.marks if mark.kind in kinds and mark[:2] not in found)
-            unlisted[index].update(key_of(row.read[mark.start : mark.end]) for mark in missed)
+    evidence = [_Evidence(entity) for entity in lexicon.entities]
+    closed = [(index, each) for index, each in enumerate(evidence) if each.entity.closed]
+    for batch in batches(rows, lambda row: len(row.read)):
+        found = lexicon.matches(Units([row.read for row in batch]), drop_patterns)
+        for row, matches in zip(batch, found, strict=True):
+            for start, end, index in {match[:3] for match in matches}:
+                evidence[index].weigh(row, start, end)
+            for index, each in closed:
+                each.note_unlisted(row, {match[:2] for match in matches if match.entity == index})
+    return [each.judged() for each in evidence]
 
-    checked = []
-    for entity, right, wrong, others in zip(entities, agreed, doubted, unlisted, strict=True):
-        trusted = len(wrong - right) < max(_FEWEST_TO_DISTRUST, len(right))
+
+@dataclass
+class _Evidence:
+    entity: Entity
+    marked: Counter[int] = field(default_factory=Counter)
+    unmarked: Counter[int] = field(default_factory=Counter)
+    unlisted: set[int] = field(default_factory=set)
+
+    def weigh(self, row: Marked, start: int, end: int) -> None:
+        """A match inside a longer slot shows nothing, and nor does one of an entity that no example marks."""
+        position = bisect_right(row.marks, start, key=lambda mark: mark.start)
+        around = row.marks[position - 1] if position and end <= row.marks[position - 1].end else None
+        if self.entity.kinds and (around is None or around[:2] == (start, end)):
+            is_own = around is not None and around.kind in self.entity.kinds
+            (self.marked if is_own else self.unmarked)[digest(key_of(row.read[start:end]))] += 1
+
+    def note_unlisted(self, row: Marked, matched: set[tuple[int, int]]) -> None:
+        missed = (mark for mark in row.marks if mark.kind in self.entity.kinds and mark[:2] not in matched)
+        self.unlisted.update(digest(key_of(row.read[mark.start : mark.end])) for mark in missed)
+
+    def judged(self) -> Entity:
+        doubted = sorted(value for value, count in self.unmarked.items() if count >= self.marked[value])
+        trusted = len(doubted) < max(_FEWEST_TO_DISTRUST, len(self.marked))
         if not trusted:
-            log.info(
-                "The examples leave most matches of %r unmarked, so context decides on them.", entity.name
-            )
-        checked.append(
-            replace(
-                entity,
-                trusted=trusted and entity.trusted,
-                doubted=sorted(map(digest, wrong)),
-                unlisted=sorted(map(digest, others)),
-            )
+            log.info("The examples leave most matches of %r unmarked, so context decides.", self.entity.name)
+        return replace(
+            self.entity,
+            trusted=trusted and self.entity.trusted,
+            doubted=doubted,
+            unlisted=sorted(self.unlisted),
         )
-    return checked

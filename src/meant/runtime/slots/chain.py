@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from meant.core.arrays import Bools, Floats, Ints
+from meant.core.arrays import Floats, Ints
 from meant.runtime.slots.tags import read_tags
 
 _FLOOR = -30.0  # with this far below the best tag, and no further, some path always survives float32
@@ -53,18 +53,14 @@ class Chain:
 
     scores: Floats
     """Units by tags."""
-    allowed: Bools
-    """Units by tags. Tag 0 must be allowed."""
     lengths: Ints
     weights: Floats
     """Tags by next tags: the exponential of a transition's score, and 0 against the BIO rules."""
 
     def __post_init__(self) -> None:
         self._steps = steps = Steps(self.lengths)
-        odds = np.where(self.allowed, self.scores, -np.inf)
-        odds -= odds.max(axis=1, keepdims=True)
+        odds = self.scores - self.scores.max(axis=1, keepdims=True)
         self._odds = np.exp(np.maximum(odds, _FLOOR, out=odds), out=odds)
-        odds *= self.allowed
 
         # Forward and backward. `ahead` ends as each unit's odds times all that follows, scaled like `before`.
         ahead = odds[steps.order]

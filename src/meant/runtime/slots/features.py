@@ -1,6 +1,5 @@
 """What the network knows of a unit beside the encoder's states, as hashes: a model keeps no word."""
 
-import re
 import struct
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,24 +11,20 @@ import numpy as np
 from meant.core.arrays import Ints
 from meant.runtime.part import Part
 from meant.runtime.slots.lexicon import Match
-from meant.runtime.slots.phrases import fold
+from meant.runtime.slots.phrases import fold, without_numbers
 from meant.runtime.slots.units import Alignment, Units
 
-WORD, PREFIX, SUFFIX, SHAPE, PAIR, TOKENS, SEEN, LISTED = range(8)
+WORD, PREFIX, SUFFIX, SHAPE, PAIR, PREVIOUS, NEXT, TOKENS, SEEN, LISTED = range(10)
 """The columns of `unit_features`. LISTED has two, for lists that overlap. A hash of 0 is no feature."""
 COLUMNS = LISTED + 2
 
 LONGEST_PHRASE = 8
 _MULTIPLIER = np.uint32(0x9E3779B1)
-_DIGIT = re.compile(r"\d")
-_LONGEST_KEPT_NUMBER = 2
 
 
 @lru_cache(maxsize=1 << 16)
 def _packed(piece: str) -> bytes:
-    word = fold(piece)
-    if len(word) > _LONGEST_KEPT_NUMBER:
-        word = _DIGIT.sub("0", word)  # the hash of a card number could be searched for
+    word = without_numbers(fold(piece))
     if piece[-1].isalpha():
         shape = piece[0].isspace(), piece.istitle(), piece.isupper(), min(len(word), 2)
     else:
@@ -93,6 +88,9 @@ def unit_features(
     features[:, : SHAPE + 1] = spelling_features(units.pieces)
     phrases = phrase_hashes(features[:, WORD], units)
     features[:, PAIR] = ~phrases[1]
+    joined = phrases[1, :-1] != 0
+    features[1:, PREVIOUS] = (phrases[0, :-1] + PREVIOUS) * joined
+    features[:-1, NEXT] = (phrases[0, 1:] + NEXT) * joined
     features[:, TOKENS] = _hashed(
         2 * np.minimum(alignment.last - alignment.first, 3) + alignment.opens, TOKENS
     )

@@ -148,16 +148,17 @@ class SlotLexicon(Part, kind="slot-lexicon"):
     def value(self, surface: str, entities: Sequence[int]) -> str | None:
         """The canonical value of a slot that these entities fill, if they or the synonyms have one."""
         key = key_of(surface)
-        meanings = self.phrases.meanings(key)
+        meanings, owners = self.phrases.meanings(key), [*entities, -1]
         if not meanings:
             words = key.split()
             hits = self.phrases.hits(words, self._corrections(words))
             whole = (hit.key for hit in hits if hit.after - hit.first == len(words))
             meanings = [meaning for each in whole for meaning in self.phrases.meanings(each)]
-        for wanted in (*entities, -1):
-            for meaning in meanings:
-                if meaning.entity == wanted:
-                    return meaning.value
+            if any(meaning.entity >= 0 for meaning in meanings):
+                owners.pop()  # a name that is nearly another entity's synonym is still that name
+        for owner in owners:
+            if values := {meaning.value for meaning in meanings if meaning.entity == owner}:
+                return values.pop() if len(values) == 1 else None
         return None
 
 

@@ -18,6 +18,7 @@ from meant.runtime.part import File, Part
 from meant.runtime.slots.units import cut
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
+_NUMBER = re.compile(r"\d[\d.,]+\d")
 _SHORTEST_MISTYPED_WORD = 3
 _SHORTEST_MISTYPED_PHRASE = 5
 
@@ -38,7 +39,12 @@ def key_of(spelling: str) -> str:
 
 def digest(key: str) -> int:
     """What a model keeps of a phrase from the examples."""
-    return crc32(key.encode())
+    return crc32(without_numbers(key).encode())
+
+
+def without_numbers(key: str) -> str:
+    """All numbers of a length, from three digits, become one: a PIN could be found from its hash."""
+    return _NUMBER.sub(lambda number: "0" * len(number[0]), key)
 
 
 class Meaning(NamedTuple):

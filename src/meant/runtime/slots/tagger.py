@@ -120,12 +120,15 @@ class SlotTagger(Tagger, kind="slot-tagger"):
         scores = np.empty((0, 0), np.float32)
         if self.scorer and (has_kind.any() or any(matches)):
             scores = self.scorer.scores(Reading(units, units.align(tokens), states, intents, matches))
-            allowed = self.tags.allowed(has_kind)[units.owners]
-            firsts, afters, kinds, confidences = Chain(scores, allowed, units.lengths, self._weights).slots()
-            columns = units.starts[firsts], units.ends[afters - 1], kinds, confidences.astype(float).round(6)
-            candidates = map(Candidate, *(column.tolist() for column in columns))
-            for owner, candidate in zip(units.owners[firsts].tolist(), candidates, strict=True):
-                found[owner].append(candidate)
+            scores -= self.tags.handicaps(has_kind)[units.owners]
+            firsts, afters, kinds, confidences = Chain(scores, units.lengths, self._weights).slots()
+            owners, confidences = units.owners[firsts], confidences.astype(float).round(6)
+            columns = owners, has_kind[owners, kinds], units.starts[firsts], units.ends[afters - 1]
+            for owner, at_home, *slot in zip(
+                *(each.tolist() for each in (*columns, kinds, confidences)), strict=True
+            ):
+                if at_home:
+                    found[owner].append(Candidate._make(slot))
 
         for row, own in enumerate(matches):
             if self.lexicon and (own or found[row]):

@@ -5,8 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from meant.core.arrays import Bools, Ints
+from meant.core.arrays import Bools, Floats, Ints
 from meant.runtime.part import Part
+
+_HANDICAP = 3.0
 
 
 @dataclass(frozen=True)
@@ -39,10 +41,13 @@ class TagSet(Part, kind="tag-set"):
         """Texts by kinds, for texts by intents."""
         return intents.astype(np.float32) @ self.of_intent > 0
 
-    def allowed(self, kinds: Bools) -> Bools:
-        """Texts by tags, for texts by kinds."""
-        tags = np.ones((len(kinds), len(self)), bool)
-        tags[:, 1::2] = tags[:, 2::2] = kinds
+    def handicaps(self, kinds: Bools) -> Floats:
+        """Texts by tags, for texts by kinds: what comes off the score of a slot that the intent lacks.
+
+        Such a slot is found and then dropped. Were it ruled out, its words would land in another slot.
+        """
+        tags = np.zeros((len(kinds), len(self)), np.float32)
+        tags[:, 1::2] = tags[:, 2::2] = _HANDICAP * ~kinds
         return tags
 
 

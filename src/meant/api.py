@@ -141,7 +141,7 @@ def compare(
     from meant.data import read
     from meant.data.labels import read_labels
 
-    recipes = parse_entries(methods, None if encoder is None else os.fspath(encoder), reject, seed)
+    entries = parse_entries(methods, None if encoder is None else os.fspath(encoder), reject, seed)
     options = {"text_column": text_column, "label_column": label_column, "language": language}
     dataset = read(data, **options)
     learned, tested = split_examples(
@@ -151,7 +151,7 @@ def compare(
         dataset.with_examples(learned), tested, {} if labels is None else read_labels(labels), seed, endpoint
     )
     with _reporting(report, [data, test, labels, encoder]) as write_report:
-        comparison = trial.compare(recipes, bool(report), Tracker(mlflow).record if mlflow else None)
+        comparison = trial.compare(entries, bool(report), Tracker(mlflow).record if mlflow else None)
         if report:
             write_report({"comparison": comparison.to_dict(), "models": comparison.models})
     return comparison

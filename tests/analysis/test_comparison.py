@@ -92,8 +92,16 @@ def test_one_failure_loses_nothing_else(bank_file, bank_test_file, tmp_path):
     assert (finished.accuracy, finished.out_of_scope_recall) == (alone.accuracy, alone.out_of_scope.recall)
 
 
+def test_shots_limits_the_examples_that_a_method_sees(toy_rows, tmp_path):
+    comparison = meant.compare(
+        toy_rows, methods="tfidf,tfidf:shots=2,fast:shots=0", report=tmp_path / "all.html"
+    )
+    seen = {model["name"]: model["examples"] for model in comparison.models}
+    assert seen == {"tfidf": 15, "tfidf:shots=2": 6, "fast:shots=0": 0}
+
+
 def test_mistakes_in_asking_stop_it_before_training(bank_file, tmp_path):
-    for methods in ("tfidf,fats", "tfidf:colour=red", " ,"):
+    for methods in ("tfidf,fats", "tfidf:colour=red", "tfidf:shots=few", " ,"):
         with pytest.raises(UsageError):
             meant.compare(bank_file, methods=methods)
     copy = tmp_path / "bank.yml"

@@ -13,6 +13,7 @@ import numpy as np
 
 from meant.analysis.evaluation import Pair, answer_examples, summarise
 from meant.analysis.intervals import Interval, clearly_worse, macro_f1_interval, share_interval
+from meant.analysis.splitting import few_of_each
 from meant.analysis.views import build_views, describe, found_intents
 from meant.core.arrays import Bools
 from meant.core.dataset import Dataset, Example
@@ -31,6 +32,13 @@ _LONE_TEXTS = 30
 _LONE_SECONDS = 1.0
 _NEGLIGIBLE = 0.01
 _MUCH_FASTER = 2
+
+
+@dataclass(frozen=True)
+class Entry:
+    recipe: Recipe
+    shots: int | None
+    """How many examples of each intent it may see. With 0 it gets the labels alone."""
 
 
 @dataclass
@@ -86,21 +94,20 @@ class Trial:
     endpoint: str | None
 
     def compare(
-        self, recipes: Mapping[str, Recipe | MissingExtraError], with_views: bool, observer: Observer | None
+        self, entries: Mapping[str, Entry | MissingExtraError], with_views: bool, observer: Observer | None
     ) -> Comparison:
         results, answers, models = [], {}, {}
-        for name, recipe in recipes.items():
+        for name, entry in entries.items():
             try:
-                if isinstance(recipe, MissingExtraError):
-                    raise recipe
-                log.info("Training %s on %s.", name, counted(len(self.train.examples), "row"))
+                if isinstance(entry, MissingExtraError):
+                    raise entry
                 with TemporaryDirectory(prefix="meant-") as scratch:
                     folder = Path(scratch) / "model"
-                    result, model, pairs = self._measure(name, recipe, folder)
+                    result, model, pairs = self._measure(name, entry, folder)
                     if with_views:
                         models[name] = describe(name, model) | {"views": build_views(model, self.test, pairs)}
                     if observer:
-                        observer(recipe, result, model, folder)
+                        observer(entry.recipe, result, model, folder)
                 answers[name] = pairs
             except Exception as error:  # whatever one method does, the others' results stand
                 reason = str(error) if isinstance(error, MeantError) else f"{type(error).__name__}: {error}"
@@ -115,9 +122,15 @@ class Trial:
         shown = [models[each.method] for each in results if each.method in models]
         return Comparison(len(self.train.examples), len(self.test), judged_by, results, choice, reason, shown)
 
-    def _measure(self, name: str, recipe: Recipe, folder: Path) -> tuple[Result, Model, list[Pair]]:
+    def _measure(self, name: str, entry: Entry, folder: Path) -> tuple[Result, Model, list[Pair]]:
+        train, descriptions = self.train, self.descriptions
+        if entry.shots == 0:
+            train, descriptions = Dataset(), dict.fromkeys(train.intents, "") | dict(descriptions)
+        elif entry.shots:
+            train = train.with_examples(few_of_each(train.examples, entry.shots, self.seed))
+        log.info("Training %s on %s.", name, counted(len(train.examples), "row"))
         started = time.perf_counter()
-        model = recipe.train(self.train, descriptions=self.descriptions)
+        model = entry.recipe.train(train, descriptions=descriptions)
         training_seconds = time.perf_counter() - started
         save_folder(model, folder)
         model = load_model(folder)  # what is measured is what would be shipped
@@ -136,24 +149,30 @@ class Trial:
 
 def parse_entries(
     methods: str | Sequence[str] | None, encoder: str | None, reject: float | None, seed: int
-) -> dict[str, Recipe | MissingExtraError]:
-    """Reads entries such as `finetune:epochs=2:encoder=ID`.
+) -> dict[str, Entry | MissingExtraError]:
+    """Reads entries such as `finetune:epochs=2:encoder=ID:shots=8`.
 
     A mistyped one stops everything before any training. One that is not installed will only fail itself.
     """
     listed = QUICK_METHODS if methods is None else methods.split(",") if isinstance(methods, str) else methods
-    recipes: dict[str, Recipe | MissingExtraError] = {}
+    entries: dict[str, Entry | MissingExtraError] = {}
     for entry in filter(None, map(str.strip, listed)):
         method, *pairs = _SETTING.split(entry)
         settings = dict(pair.split("=", 1) for pair in pairs)
         own_encoder = settings.pop("encoder", encoder if get_method(method).takes_encoder else None)
+        shots = settings.pop("shots", None)
+        if shots is not None and not shots.isdecimal():
+            raise UsageError(
+                f"shots is {shots!r} in {entry}. Give how many examples of each intent to train on."
+            )
         try:
-            recipes[entry] = Recipe.checked(method, settings, own_encoder, reject, seed)
+            recipe = Recipe.checked(method, settings, own_encoder, reject, seed)
+            entries[entry] = Entry(recipe, None if shots is None else int(shots))
         except MissingExtraError as error:
-            recipes[entry] = error
-    if not recipes:
+            entries[entry] = error
+    if not entries:
         raise UsageError(f"The list of methods is empty. Name some, such as {','.join(QUICK_METHODS)}.")
-    return recipes
+    return entries
 
 
 def _scored(name: str, pairs: Sequence[Pair], with_slots: bool, seed: int) -> Result:

@@ -37,11 +37,21 @@ def split_examples(
     return train, test
 
 
+def few_of_each(examples: Sequence[Example], count: int, seed: int) -> list[Example]:
+    """At most `count` rows of each intent, at random. Dev rows would be further examples, so they go."""
+    by_intents: dict[tuple[str, ...], list[Example]] = {}
+    for example in Random(seed).sample(examples, len(examples)):
+        if example.split is None:
+            by_intents.setdefault(example.intents, []).append(example)
+    return [example for rows in by_intents.values() for example in rows[:count]]
+
+
 def _hold_out(examples: Sequence[Example], seed: int) -> tuple[list[Example], list[Example]]:
     by_intents: dict[tuple[str, ...], list[list[Example]]] = {}
     for group in group_repeats(examples):
         if not is_blank(group[0].text) and all(example.split is None for example in group):
-            by_intents.setdefault(min(tuple(sorted(each.intents)) for each in group), []).append(group)
+            intents = sorted({intent for example in group for intent in example.intents})
+            by_intents.setdefault(tuple(intents), []).append(group)
     random = Random(seed)
     tested = set()
     for _, groups in sorted(by_intents.items()):

@@ -21,7 +21,7 @@ from meant.core.text import is_blank
 from meant.runtime.model import Model
 
 _MAP_POINTS = 1_500
-_WORDS_AN_INTENT = 8
+_WORDS_AN_INTENT = 6
 _MISTAKES_A_CELL = 50
 _CHARACTERS_SHOWN = 400
 _REJECT_SHARES = [step / 100 for step in range(51)]

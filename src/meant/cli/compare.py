@@ -34,7 +34,7 @@ def compare(
         str | None,
         Option(
             metavar="A,B",
-            help="By default fast,tfidf,embedding. Settings follow a name: finetune:epochs=2:encoder=ID.",
+            help="By default fast,tfidf,embedding. Settings follow a name: finetune:epochs=2:shots=8.",
         ),
     ] = None,
     as_json: options.AsJson = False,

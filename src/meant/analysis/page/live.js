@@ -121,7 +121,7 @@ function answerView(result, early) {
     h(
       "div",
       h("div.row.verdict", h(intent == null ? "bdi.null" : "bdi", { id: "intent" }, name), h("span.soft", aside)),
-      part(result.words.length && ranking.length ? "Words for and against" : "Text", markedText(result)),
+      part(result.words.length ? `Words for and against${closest ? " the closest" : ""}` : "Text", markedText(result)),
       result.slots.length > 0 && part("Slots", h("div.chips", { id: "slots" }, result.slots.map(slotChip))),
       result.labels && part("Questions", h("div.chips", Object.entries(result.labels).map(([question, value]) => slotChip({ name: question, value: value ?? "none" })))),
       reading.read != null && part("Early decision", earlyView(reading)),

@@ -89,11 +89,9 @@ def test_the_page_asks_for_the_token_and_keeps_it_out_of_the_address(page, guard
 
 
 def test_a_report_of_150_intents_leads_from_the_matrix_to_the_mistakes(page, tmp_path):
-    things = "card loan bill pin cheque coin fee tax rent wage bond fund share gift debt".split()
-    topics = [
-        " ".join(pair)
-        for pair in product("open close find send stop check move copy name hide".split(), things)
-    ]
+    verbs = "open close find send stop check move copy name hide"
+    things = "card loan bill pin cheque coin fee tax rent wage bond fund share gift debt"
+    topics = [" ".join(pair) for pair in product(verbs.split(), things.split())]
     intents = dict(zip(topics, [MARKUP, "__proto__", "constructor", *topics[3:]], strict=True))
     rows = [
         {"text": f"{lead} {topic}", "intent": intents[topic]} for topic in topics for lead in ("do", "please")

@@ -6,7 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import meant
 from meant.core.limits import MAX_REQUEST_BYTES, MAX_REQUEST_TEXTS, MAX_TEXT_CHARACTERS
+from tests.llm.fake import FakeServer, by_shared_words, failure
 
 
 def assert_same(answer, prediction):
@@ -125,3 +127,19 @@ def test_metrics_count_answers_and_hold_nothing_that_a_client_wrote(server):
     assert server.metric('meant_requests_total{route="other",status="404"}') >= 1
     assert b"secret" not in server.get("/metrics").body
     assert server.get("/health").json == {"status": "ok"}
+
+
+def test_an_llm_model_costs_one_call_a_text_and_a_refused_text_fails_alone(serve, toy_rows, tmp_path):
+    meant.train(toy_rows, method="llm", settings={"examples": 18}).save(tmp_path / "llm")
+    with FakeServer(
+        lambda asked: failure(401) if asked.text == "boom" else by_shared_words(asked)
+    ) as endpoint:
+        server = serve(tmp_path / "llm", "--endpoint", endpoint.url)
+        assert server.get("/models").json[0]["early"] is False
+        assert server.post("/explain", {"text": "play some jazz"}).json["words"] == []
+        assert len(endpoint.asked) == 1
+        with ThreadPoolExecutor(4) as pool:
+            replies = pool.map(
+                lambda text: server.post("/predict", {"text": text}), ["boom", "play a song"] * 4
+            )
+            assert [reply.status for reply in replies] == [502, 200] * 4

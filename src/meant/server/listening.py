@@ -6,6 +6,7 @@ import socket
 from ipaddress import ip_address
 
 import uvicorn
+from threadpoolctl import threadpool_limits
 
 from meant.core.errors import UsageError
 from meant.core.progress import log
@@ -58,7 +59,8 @@ def run(listener: socket.socket, shelf: Shelf, access: Access, most_waiting: int
     gc.collect()
     gc.freeze()  # later collections skip the libraries' objects, and hold up no request for long
     host, port = listener.getsockname()[:2]
-    with shelf.watching():
+    # After each small product, BLAS's own threads would spin on the cores that the encoder needs.
+    with threadpool_limits(1, "blas"), shelf.watching():
         log.info(
             "Serving %s at http://%s:%d", ", ".join(shelf.served), f"[{host}]" if ":" in host else host, port
         )

@@ -8,12 +8,11 @@ from typing import Any, NamedTuple
 from meant.analysis.explanation import explain_text, is_remote
 from meant.core.dataset import OUT_OF_SCOPE
 from meant.core.prediction import Prediction
-from meant.runtime.session import cores
+from meant.runtime.costly import CostlyPredictor
 from meant.server.batching import Lane, is_small
 from meant.server.metrics import PREDICTIONS, WAITING_TEXTS
 from meant.server.shelf import Served, Shelf
 
-_REMOTE_CALLS = 8
 _WAITING_ANALYSES = 32
 
 
@@ -38,19 +37,17 @@ class Service:
 
     def __init__(self, shelf: Shelf, most_waiting: int) -> None:
         self.shelf = shelf
-        self._small = {name: Lane(min(cores(), 2), most_waiting) for name in shelf.served}
+        # A batch uses every core itself, and a second thread would only halve the batches.
+        self._small = {name: Lane(1, most_waiting) for name in shelf.served}
         self._large = Lane(1, most_waiting)
-        # One text that an endpoint refuses must not fail another client's.
-        self._remote = Lane(_REMOTE_CALLS, most_waiting, merges=False)
+        self._remote: dict[tuple[str, int], Lane] = {}
+        self._most_waiting = most_waiting
         self._explaining = Lane(1, _WAITING_ANALYSES)
         self._viewing = Lane(1, _WAITING_ANALYSES)
-        lanes = [*self._small.values(), self._large, self._remote]
-        WAITING_TEXTS.set_function(lambda: sum(lane.waiting_texts for lane in lanes))
+        WAITING_TEXTS.set_function(self._waiting_texts)
 
     def predict(self, work: Predicting, texts: list[str]) -> asyncio.Future[Sequence[Prediction]]:
-        if is_remote(work.served.model):
-            return self._remote.submit(work, texts)
-        return (self._small[work.served.name] if is_small(texts) else self._large).submit(work, texts)
+        return self._lane(work.served, texts).submit(work, texts)
 
     async def explain(self, served: Served, text: str, reject: float | None, top: int) -> dict[str, Any]:
         (explanation,) = await self._explaining.submit(
@@ -61,3 +58,19 @@ class Service:
     async def views(self, served: Served) -> dict[str, Any]:
         (views,) = await self._viewing.submit(lambda _: [served.views], [""])
         return views
+
+    def _lane(self, served: Served, texts: list[str]) -> Lane:
+        predictor = served.model.predictor
+        if not (is_remote(served.model) and isinstance(predictor, CostlyPredictor)):
+            return self._small[served.name] if is_small(texts) else self._large
+        # Several texts make their own calls side by side. Requests stay apart, so that a text which the
+        # endpoint refuses fails no other client's.
+        key = served.name, predictor.pace.workers if len(texts) == 1 else 1
+        if key not in self._remote:
+            self._remote[key] = Lane(key[1], self._most_waiting, merges=False)
+        return self._remote[key]
+
+    def _waiting_texts(self) -> int:
+        return sum(
+            lane.waiting_texts for lane in (*self._small.values(), self._large, *self._remote.values())
+        )

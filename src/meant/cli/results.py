@@ -12,7 +12,8 @@ from meant.cli.display import to_json
 from meant.core.dataset import OUT_OF_SCOPE
 from meant.core.errors import UsageError
 from meant.core.prediction import Prediction
-from meant.core.text import printable
+from meant.core.progress import log
+from meant.core.text import counted, printable
 
 if TYPE_CHECKING:
     from meant.data.texts import Row, Texts
@@ -95,6 +96,8 @@ def _table_writer(
         return [*map(row.cells.get, columns), intent, *map(result.get, members)]
 
     def write(rows: Sequence["Row"], predictions: Sequence[Prediction]) -> None:
+        if not wanted["read"] and (cut := sum(each.read is not None for each in predictions)):
+            log.warning("Read only the start of %s. With --json, read says how much.", counted(cut, "text"))
         for row, prediction in zip(rows, predictions, strict=True):
             table.write(cells(row, prediction))
 

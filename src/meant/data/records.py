@@ -145,7 +145,7 @@ class _Fields:
         intent = _intent_in(label) if type(label) is str else _intent(label, place)
         if intent == "" and answers is None:
             return reading.pass_over("rows with no label", place)
-        if intent is None and self.confidence and text_in(record.get(self.confidence), place):
+        if intent is None and self.confidence and _is_unsure(record.get(self.confidence)):
             # A model that was unsure has not shown that the text is out of scope.
             return reading.pass_over(
                 "rows that a model turned away (clear the confidence to keep one)", place
@@ -155,6 +155,14 @@ class _Fields:
         split = split_named(record.get(self.split)) if self.split else None
         transcript = clean if isinstance(clean, str) and clean else None
         return reading.keep(Example(text, intent or None, slots, answers, transcript, split, place))
+
+
+def _is_unsure(confidence: Any) -> bool:
+    """A model's null shows under 0.5. Beside any other value, it was a person who wrote out-of-scope."""
+    try:
+        return float(str(confidence).replace(",", ".")) < 0.5
+    except ValueError:
+        return False
 
 
 def _intent(label: Any, place: str) -> Intent:

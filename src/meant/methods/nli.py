@@ -53,7 +53,7 @@ def fit(job: Job, settings: Settings) -> Fit:
             "--encoder, such as MoritzLaurer/mDeBERTa-v3-base-mnli-xnli.",
             DEFAULT_MODEL,
         )
-    phrases = [job.descriptions.get(intent) or _phrase(intent) for intent in job.intents]
+    phrases = [job.descriptions.get(intent) or label_phrase(intent) for intent in job.intents]
     hypotheses = [canonical(settings.template.replace("{}", phrase)) for phrase in phrases]
     predictor = Entailment(
         cross_encoder, hypotheses, guide.predictor, settings.shortlist, None if alone else _WEIGHT
@@ -93,7 +93,7 @@ def entailment_index(classes: dict[str, str], source: str) -> int:
     )
 
 
-def _phrase(label: str) -> str:
+def label_phrase(label: str) -> str:
     """A name from code is put into words. One that is words already stays as written, capitals and all."""
     return label_words(label) if re.search(r"_|[a-z][A-Z]|[a-z][-./:][a-z]", label) else label
 

@@ -9,6 +9,7 @@ import meant
 from meant.core.errors import ModelError, UsageError
 from meant.fitting.encoders import ENGLISH
 from meant.fitting.encoders.hub import locate
+from meant.methods import nli
 from meant.methods.nli import DEFAULT_MODEL
 from meant.runtime.cross_encoder import CrossEncoder
 
@@ -23,7 +24,7 @@ TEXTS = [
 
 @pytest.fixture(scope="module")
 def topics():
-    return meant.train(method="nli", labels=TOPICS, reject=0)
+    return meant.train(method="nli", labels=TOPICS)
 
 
 @pytest.fixture(scope="module")
@@ -46,25 +47,27 @@ def test_few_labels_score_as_in_transformers(topics):
     assert [each.intent for each in topics.predict_many(TEXTS[:3])] == ["Sports", "Business", "cooking"]
 
 
-def test_another_architecture_and_class_order(tmp_path, monkeypatch):
+@pytest.mark.parametrize(("family", "tokenizer"), [("bert", ENGLISH), ("bart", "FacebookAI/roberta-base")])
+def test_another_architecture_and_class_order(tmp_path, monkeypatch, family, tokenizer):
     import torch
-    from transformers import AutoTokenizer, BertConfig, BertForSequenceClassification
-
-    from meant.methods import nli
+    from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTokenizer
 
     torch.manual_seed(0)
-    sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
     classes = {0: "not_entailment", 1: "NEUTRAL", 2: "ENTAILMENT"}
-    network = BertForSequenceClassification(
-        BertConfig(
-            **sizes,
-            id2label=classes,
-            label2id={name: at for at, name in classes.items()},
-            initializer_range=0.7,
-        )
+    sizes = {
+        "bert": {
+            "hidden_size": 24,
+            "num_hidden_layers": 1,
+            "intermediate_size": 16,
+            "initializer_range": 0.7,
+        },
+        "bart": {"d_model": 16, "encoder_layers": 1, "decoder_layers": 2, "init_std": 0.5},
+    }
+    config = AutoConfig.for_model(
+        family, **sizes[family], id2label=classes, label2id={name: at for at, name in classes.items()}
     )
-    network.save_pretrained(tmp_path / "tiny")
-    AutoTokenizer.from_pretrained(locate(ENGLISH)).save_pretrained(tmp_path / "tiny")
+    AutoModelForSequenceClassification.from_config(config).save_pretrained(tmp_path / "tiny")
+    AutoTokenizer.from_pretrained(tokenizer, model_max_length=512).save_pretrained(tmp_path / "tiny")
     monkeypatch.setattr(nli, "_cache_folder", lambda: tmp_path / "cache")
     model = meant.train(method="nli", labels=TOPICS, encoder=tmp_path / "tiny", reject=0)
     assert_like_pipeline(model, tmp_path / "tiny", TEXTS, 0.02)

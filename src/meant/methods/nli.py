@@ -2,7 +2,10 @@ import re
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from importlib.resources import files
 from pathlib import Path
+
+import numpy as np
 
 from meant.core.errors import ModelError, UsageError
 from meant.core.progress import log
@@ -11,13 +14,16 @@ from meant.fitting.encoders import MULTILINGUAL
 from meant.fitting.encoders.cache import _cache_folder, _fingerprint
 from meant.fitting.encoders.checkpoint import read_json
 from meant.fitting.encoders.hub import locate
+from meant.fitting.held_out import SHARES
 from meant.fitting.job import Fit, Job
 from meant.fitting.labels import label_words
 from meant.methods.method import Ability, Method
 from meant.methods.table import get_method
 from meant.runtime.cross_encoder import CrossEncoder
+from meant.runtime.decider import Decider
 from meant.runtime.entailment import Entailment
 from meant.runtime.folder import load_folder, save_folder
+from meant.runtime.predictor import Predictor, Request
 
 DEFAULT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 
@@ -41,7 +47,8 @@ class Settings:
 
 
 def fit(job: Job, settings: Settings) -> Fit:
-    alone = len(job.intents) <= settings.shortlist and not job.data.examples and not job.unlabelled
+    labels_only = not job.data.examples and not job.unlabelled
+    alone = labels_only and len(job.intents) <= settings.shortlist
     cross_encoder = load_cross_encoder(
         job.encoder or DEFAULT_MODEL, _MOST_ERROR_ALONE if alone else _MOST_ERROR_GUIDED
     )
@@ -58,7 +65,15 @@ def fit(job: Job, settings: Settings) -> Fit:
     predictor = Entailment(
         cross_encoder, hypotheses, guide.predictor, settings.shortlist, None if alone else _WEIGHT
     )
-    return Fit(predictor, guide.decider, encoder=cross_encoder.name)
+    decider = _lenient_decider(guide.predictor) if labels_only and not job.dev else guide.decider
+    return Fit(predictor, decider, encoder=cross_encoder.name)
+
+
+def _lenient_decider(guide: Predictor) -> Decider:
+    """Texts can lie far from a broad label such as "World", so any ordinary sentence counts as in scope."""
+    lines = files("meant.fitting.encoders").joinpath("sentences.txt").read_text("utf-8").splitlines()
+    sentences = [line for line in lines if line.isascii() and len(line.split()) > 3]
+    return Decider(np.quantile(guide.score(sentences, Request()).scope, SHARES))
 
 
 def load_cross_encoder(source: str, most_error: float) -> CrossEncoder:

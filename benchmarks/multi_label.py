@@ -43,7 +43,8 @@ def main() -> None:
         "seen pairs": pairs(test, seen, 40, draw),
         "unseen pairs": pairs(test, [pair for pair in every if pair not in seen], 40, draw),
     }
-    for name, rows in (parts | {"all": [row for rows in parts.values() for row in rows]}).items():
+    parts["all"] = [row for part in parts.values() for row in part]
+    for name, rows in parts.items():
         result = meant.evaluate(model, rows)
         record(
             "multi-label",

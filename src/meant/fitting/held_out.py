@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from meant.core.arrays import Floats
+from meant.core.arrays import Bools, Floats
 from meant.core.batches import batches
 from meant.fitting.calibration import fit_multi_label, fit_single_label
 from meant.fitting.rows import Rows
@@ -75,10 +75,13 @@ class HeldOut:
             quantiles += (usual_scope - quantiles) * _PRIOR_ROWS / (_PRIOR_ROWS + rows)
         return Decider(quantiles, reject, self.multi_label)
 
+    def right(self) -> Bools:
+        return self.targets[np.arange(len(self.scores)), self.scores.argmax(axis=1)] > 0
+
     def estimate(self, intents: Sequence[str]) -> Estimate | None:
         if not len(self.scores) or len(intents) < 2:
             return None
-        right = self.targets[np.arange(len(self.scores)), self.scores.argmax(axis=1)] > 0
+        right = self.right()
         untested = [intents[column] for column in np.flatnonzero(self.targets.sum(axis=0) == 0)]
         return Estimate(float(right.mean()), len(right), untested)
 

@@ -11,13 +11,12 @@ from meant.core.arrays import Floats
 from meant.core.errors import UsageError
 from meant.fitting.held_out import HeldOut, held_out_of, held_out_on
 from meant.fitting.job import Fit, Job
-from meant.fitting.ngrams import fit_ngrams, ngram_matrix
+from meant.fitting.ngrams import fit_ngrams, ngram_matrix, ngram_scorer
 from meant.fitting.rows import Rows, folds, nonsense, to_rows
 from meant.runtime.calibration import SingleLabel
 from meant.runtime.classifier import Classifier
 from meant.runtime.encoder import Encoder
 from meant.runtime.heads import LinearHead
-from meant.runtime.ngrams import NgramScorer
 from meant.runtime.scope import TopScore
 
 _FOLDS = 5
@@ -51,7 +50,7 @@ def fit_logistic_classifier(job: Job, encoder: Encoder | None, settings: Logisti
     if encoder:
         classifier.head = LinearHead(weights, bias)
     else:
-        classifier.ngrams = NgramScorer(ngrams, weights, bias)
+        classifier.ngrams = ngram_scorer(ngrams, weights, bias)
     held_out = held_out.with_dev(held_out_on(classifier, to_rows(job.dev, job.intents)))
     classifier.calibration = held_out.calibration()
     return Fit(

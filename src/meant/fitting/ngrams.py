@@ -5,10 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
+from meant.core.arrays import Floats
 from meant.core.batches import batches
-from meant.runtime.ngrams import BUCKETS, Ngrams, count_ngrams
+from meant.fitting.encoders.quantize import quantize_rows
+from meant.runtime.ngrams import BUCKETS, Ngrams, NgramScorer, count_ngrams
 
-_MOST_WEIGHTS = 8_000_000  # buckets times score columns: 32 MB
+_MOST_WEIGHTS = 12_000_000  # buckets times score columns, a byte each
 _FEWEST_BUCKETS = 20_000
 
 
@@ -33,3 +35,7 @@ def ngram_matrix(ngrams: Ngrams, texts: Sequence[str]) -> sparse.csr_array:
             sparse.csr_array((values, columns, bounds.astype(np.int32)), (len(block), len(ngrams.buckets)))
         )
     return sparse.vstack(blocks, format="csr")
+
+
+def ngram_scorer(ngrams: Ngrams, weights: Floats, bias: Floats | None = None) -> NgramScorer:
+    return NgramScorer(ngrams, *quantize_rows(weights), bias)

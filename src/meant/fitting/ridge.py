@@ -1,5 +1,6 @@
 """Kernel ridge regression on sentence vectors and n-grams together."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -34,6 +35,8 @@ class Solution(NamedTuple):
     tested: Ints
     held_out: Floats
     """What each of the `tested` rows scores when the solve has not seen it."""
+    group_held_out: Floats | None = None
+    """What each row of the groups asked for scores when the solve has seen none of its group."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,9 @@ def _own_gram(gram: _Gram, points: Points) -> Floats:
     return matrix
 
 
-def solve_exactly(kernel: Kernel, points: Points, targets: Floats, looseness: Floats) -> Solution:
+def solve_exactly(
+    kernel: Kernel, points: Points, targets: Floats, looseness: Floats, groups: Sequence[slice] = ()
+) -> Solution:
     """Every row is a centre, and its leave-one-out scores come in closed form.
 
     A row's `looseness` multiplies the ridge: the higher, the less closely its target is followed.
@@ -93,8 +98,14 @@ def solve_exactly(kernel: Kernel, points: Points, targets: Floats, looseness: Fl
     weights, _ = lapack.spotrs(factor, targets)
     inverse_factor, _ = lapack.strtri(factor, overwrite_c=True)
     inverse_diagonal = np.einsum("ij,ij->i", inverse_factor, inverse_factor)
+    held_out = targets - weights / inverse_diagonal[:, None]
+
+    group_held_out = [np.empty((0, targets.shape[1]), np.float32)]
+    for group in groups:
+        block = inverse_factor[group, group.start :]
+        group_held_out.append(targets[group] - np.linalg.solve(block @ block.T, weights[group]))
     return Solution(
-        everyone, np.ascontiguousarray(weights), everyone, targets - weights / inverse_diagonal[:, None]
+        everyone, np.ascontiguousarray(weights), everyone, held_out, np.concatenate(group_held_out)
     )
 
 

@@ -16,7 +16,7 @@ from meant.runtime.any_length import AnyLength
 from meant.runtime.calibration import SingleLabel
 from meant.runtime.classifier import Classifier
 from meant.runtime.early import StoppingRule, lead, log_chances
-from meant.runtime.predictor import Request
+from meant.runtime.predictor import Predictor, Request
 
 _PIECE_WORDS = 8
 _SENTENCE_WORDS = 30
@@ -37,10 +37,11 @@ class _Trace(NamedTuple):
     whole_is_right: float
 
 
-def for_any_length(fit: Fit, fitter: KernelFitter, loss: float, by_sentence: bool = False) -> Fit:
-    """Wraps the classifier that `fitter` fitted. `loss` is the accuracy that stopping early may cost.
+def for_any_length(fit: Fit, fitter: KernelFitter, inner: Predictor, loss: float, by_sentence: bool) -> Fit:
+    """Wraps `inner`: the fitted classifier, or a cascade round it.
 
-    With `by_sentence`, it learned from single sentences, and must read every text that way.
+    `loss` is the accuracy that stopping early may cost. With `by_sentence`, the classifier learned from
+    single sentences, and must read every text that way.
     """
     classifier = fit.predictor
     assert isinstance(classifier, Classifier)
@@ -53,7 +54,7 @@ def for_any_length(fit: Fit, fitter: KernelFitter, loss: float, by_sentence: boo
         rule = replace(rule, piece_words=_PIECE_WORDS, least_scope=fit.decider.threshold(0.05))
         rule = _fit_rule(rule, fitter.rehearsals(classifier.calibration), loss)
     predictor = AnyLength(
-        inner=classifier,
+        inner=inner,
         longest_whole=0 if by_sentence else max(_SHORTEST_IN_PASSAGES, 2 * int(long)),
         passage_length=0 if by_sentence else int(median),
         stopping=rule,

@@ -1,5 +1,6 @@
 from dataclasses import dataclass, replace
 
+from meant.fitting.cascade import with_first_stage
 from meant.fitting.cues import find_cues
 from meant.fitting.encoders import choose_encoder
 from meant.fitting.job import Fit, Job
@@ -12,6 +13,8 @@ from meant.runtime.classifier import Classifier
 
 @dataclass(frozen=True)
 class Settings:
+    cascade: bool = True
+    """Whether plain texts may skip the encoder."""
     early_loss: float = 0.005
     """The accuracy that `early` may cost, as a share."""
 
@@ -25,7 +28,10 @@ def fit(job: Job, settings: Settings) -> Fit:
         fitted = replace(fitter.fit(), estimate=cues.estimate)
     assert isinstance(fitted.predictor, Classifier)
     fitted.predictor.tagger = fit_tagger(job, encoder)
-    return for_any_length(fitted, fitter, settings.early_loss, by_sentence=bool(cues))
+    # Slots need the encoder for every text, and the first stage knows neither guessed nor joined rows.
+    plain = not (fitted.predictor.tagger or cues or job.unlabelled or job.data.is_multi_label)
+    inner = with_first_stage(fitted, fitter) if settings.cascade and plain else fitted.predictor
+    return for_any_length(fitted, fitter, inner, settings.early_loss, by_sentence=bool(cues))
 
 
 METHOD = Method(

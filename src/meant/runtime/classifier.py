@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from meant.core.arrays import Floats
 from meant.core.text import canonical
 from meant.runtime.calibration import Calibration
-from meant.runtime.encoder import Encoded, Encoder
+from meant.runtime.encoder import Encoded, Encoder, TextEncoder
 from meant.runtime.heads import Head
 from meant.runtime.ngrams import NgramScorer
 from meant.runtime.predictor import Predictor, Request, Scores
@@ -19,7 +19,7 @@ class Classifier(Predictor, kind="classifier"):
     intent_count: int
     calibration: Calibration
     scope_rule: ScopeRule
-    encoder: Encoder | None = None
+    encoder: TextEncoder | None = None
     head: Head | None = None
     ngrams: NgramScorer | None = None
     tagger: Tagger | None = None
@@ -27,7 +27,7 @@ class Classifier(Predictor, kind="classifier"):
     def score(self, texts: Sequence[str], request: Request) -> Scores:
         tagger = self.tagger if request.slots else None
         read = [canonical(text) for text in texts]
-        if not (tagger and self.encoder):
+        if not (tagger and isinstance(self.encoder, Encoder)):
             encoded = self.encode(read)
             return self.judge(self.columns(read, encoded), encoded, request)
 
@@ -38,7 +38,7 @@ class Classifier(Predictor, kind="classifier"):
         return scores
 
     def encode(self, read: Sequence[str]) -> Encoded | None:
-        return self.encoder.encode(self.encoder.tokenize(read)) if self.encoder else None
+        return self.encoder.read(read) if self.encoder else None
 
     def columns(self, read: Sequence[str], encoded: Encoded | None) -> Floats:
         """The raw scores of texts in `canonical` form."""

@@ -54,7 +54,7 @@ class Tally:
     def __init__(self, rule: StoppingRule, score: Score, finds_slots: bool, request: Request) -> None:
         self._rule, self._score, self._finds_slots = rule, score, finds_slots and request.slots
         self._request = replace(request, early=False)
-        self.piece_request = replace(self._request, slots=False)
+        self.piece_request = replace(self._request, slots=False, thorough=True)
         self._pieces: list[Piece] = []
         self._totals: Floats | float = 0.0
         self._scope = -np.inf

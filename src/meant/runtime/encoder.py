@@ -43,8 +43,31 @@ def open_tokenizer(tokenizer: File) -> "Tokenizer":
     return opened
 
 
+class TextEncoder:
+    baseline: float = 0.0
+
+    @property
+    def width(self) -> int:
+        raise NotImplementedError
+
+    def read(self, texts: Sequence[str]) -> Encoded:
+        """Texts must be in `canonical` form."""
+        raise NotImplementedError
+
+    def vectors(self, texts: Sequence[str]) -> Floats:
+        """Unit vectors of texts in `canonical` form, with a progress bar: for training and analysis."""
+        vectors = np.empty((len(texts), self.width), np.float32)
+        done = 0
+        with progress("Encoding", len(texts)) as advance:
+            for batch in batches(texts, len):
+                vectors[done : done + len(batch)] = self.read(batch).vectors
+                done += len(batch)
+                advance(len(batch))
+        return vectors
+
+
 @dataclass(eq=False, repr=False)
-class Encoder(Part, kind="encoder"):
+class Encoder(TextEncoder, Part, kind="encoder"):
     name: str
     tokenizer_file: File
     words: Ints
@@ -85,16 +108,8 @@ class Encoder(Part, kind="encoder"):
             return [self.tokenizer.encode(texts[0], add_special_tokens=False).ids]
         return [tokens.ids for tokens in self.tokenizer.encode_batch_fast(texts, add_special_tokens=False)]
 
-    def vectors(self, texts: Sequence[str]) -> Floats:
-        """Unit vectors of texts in `canonical` form, with a progress bar: for training and analysis."""
-        vectors = np.empty((len(texts), self.width), np.float32)
-        done = 0
-        with progress("Encoding", len(texts)) as advance:
-            for batch in batches(texts, len):
-                vectors[done : done + len(batch)] = self.encode(self.tokenize(batch)).vectors
-                done += len(batch)
-                advance(len(batch))
-        return vectors
+    def read(self, texts: Sequence[str]) -> Encoded:
+        return self.encode(self.tokenize(texts))
 
     def word_vectors(self, ids: Ints) -> Floats:
         return self.words[ids] * self.word_scales[ids][..., None]

@@ -119,13 +119,17 @@ def _read_checked(folder: Path, name: str, checksum: int) -> bytes:
 def _pack(root: Part) -> dict[str, bytes]:
     arrays: dict[str, np.ndarray] = {}
     files: dict[str, bytes] = {}
+    names: dict[int, str] = {}
 
     def describe(value: Any, name: str) -> Any:
         match value:
+            case Part() if id(value) in names:
+                return {"same": names[id(value)]}
             case Part():
+                names[id(value)] = name
                 keys = [field.name for field in fields(value) if field.init]  # type: ignore[arg-type]
                 described = {key: describe(getattr(value, key), f"{name}.{key}") for key in keys}
-                return {"kind": value.kind, "fields": described}
+                return {"kind": value.kind, "name": name, "fields": described}
             case np.ndarray():
                 arrays[name] = np.ascontiguousarray(value)
                 return {"array": name}
@@ -150,20 +154,29 @@ def _pack(root: Part) -> dict[str, bytes]:
     return files | {MANIFEST: json.dumps(manifest, indent=1).encode()}
 
 
-def _unpack(description: Any, arrays: dict[str, np.ndarray], files: dict[str, bytes]) -> Any:
-    match description:
-        case {"kind": kind, "fields": members}:
-            part = part_class(kind)
-            if part is None:
-                raise ModelError(f"The model has a part of kind {kind!r}, unknown here. Upgrade meant.")
-            return part(**{key: _unpack(member, arrays, files) for key, member in members.items()}).shared()
-        case {"array": name}:
-            return arrays[name]
-        case {"file": name}:
-            return File(Path(name).suffix, files[name])
-        case {"map": entries}:
-            return {key: _unpack(item, arrays, files) for key, item in entries.items()}
-        case list():
-            return [_unpack(item, arrays, files) for item in description]
-        case _:
-            return description
+def _unpack(root: Any, arrays: dict[str, np.ndarray], files: dict[str, bytes]) -> Part:
+    parts: dict[str, Part] = {}
+
+    def build(description: Any) -> Any:
+        match description:
+            case {"kind": kind, "name": name, "fields": members}:
+                part = part_class(kind)
+                if part is None:
+                    raise ModelError(f"The model has a part of kind {kind!r}, unknown here. Upgrade meant.")
+                parts[name] = part(**{key: build(member) for key, member in members.items()}).shared()
+                return parts[name]
+            case {"same": name}:
+                return parts[name]
+            case {"array": name}:
+                return arrays[name]
+            case {"file": name}:
+                return File(Path(name).suffix, files[name])
+            case {"map": entries}:
+                return {key: build(item) for key, item in entries.items()}
+            case list():
+                return [build(item) for item in description]
+            case _:
+                return description
+
+    build(root)
+    return parts[root["name"]]

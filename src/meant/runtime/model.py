@@ -92,7 +92,7 @@ class Model(Part, kind="model"):
         check_reject(reject)
         if early and not isinstance(self.predictor, EarlyPredictor):
             raise UsageError(
-                f"A {self.summary.method} model cannot decide early. Train with the fast or the jumper method."
+                f"A {self.summary.method} model cannot decide early. The fast and jumper methods can."
             )
         allowed = None if intents is None else self._allowed(intents)
         return Request(allowed, early, threshold=self.decider.threshold(reject), endpoint=self.endpoint)

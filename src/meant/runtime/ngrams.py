@@ -13,7 +13,7 @@ import numpy as np
 from meant.core.arrays import Floats, Ints
 from meant.runtime.part import Part
 
-_BUCKET_BITS = 21
+_BUCKET_BITS = 20
 BUCKETS = 2 << _BUCKET_BITS
 """Words take the lower half, characters the upper."""
 
@@ -98,30 +98,32 @@ class Ngrams(Part, kind="ngrams"):
         return columns
 
     def vectorize(self, texts: Sequence[str]) -> SparseRows:
-        return self.weigh(count_ngrams(texts), len(texts))
-
-    def weigh(self, counted: Counts, texts: int) -> SparseRows:
         """Words and characters weigh the same. Unknown n-grams count in the length, and dilute the rest."""
+        counted = count_ngrams(texts)
         columns = self._columns[counted.buckets]
         values = (1 + np.log(counted.counts, dtype=np.float32)) * self.rarity[columns]
         halves = 2 * counted.owners + (counted.buckets >> _BUCKET_BITS)
         values /= np.sqrt(2 * np.bincount(halves, values * values), dtype=np.float32)[halves]
         known = columns < len(self.buckets)
         return SparseRows(
-            values[known], columns[known], counted.owners[known].searchsorted(np.arange(texts + 1))
+            values[known], columns[known], counted.owners[known].searchsorted(np.arange(len(texts) + 1))
         )
 
 
 @dataclass(eq=False, repr=False)
 class NgramScorer(Part, kind="ngram-scorer"):
     ngrams: Ngrams
-    weights: Floats
-    """Buckets by score columns."""
+    weights: Ints
+    """Buckets by score columns, in int8."""
+    scales: Floats
+    """What each bucket's weights are multiplied by."""
     bias: Floats | None = None
 
     def scores(self, texts: Sequence[str]) -> Floats:
         values, columns, bounds = self.ngrams.vectorize(texts)
+        values *= self.scales[columns]
         scores = np.empty((len(texts), self.weights.shape[1]), np.float32)
         for row, (start, end) in enumerate(pairwise(bounds.tolist())):
-            np.dot(values[start:end], self.weights.take(columns[start:end], axis=0), out=scores[row])
+            weights = self.weights.take(columns[start:end], axis=0).astype(np.float32)
+            np.dot(values[start:end], weights, out=scores[row])
         return scores if self.bias is None else scores + self.bias

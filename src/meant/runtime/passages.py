@@ -22,6 +22,7 @@ def score_in_passages(
     """The passages most in scope decide. They are whole sentences, of about `length` characters."""
     spans = list(_passages(text, length))
     distinct = list(dict.fromkeys(text[start:end] for start, end in spans))
+    request = replace(request, thorough=True)
     scores = Scores.joined([predictor.score(batch, request) for batch in batches(distinct, len)])
 
     luck = min(_LUCK * np.log(len(distinct)), _MOST_LUCK)

@@ -25,6 +25,8 @@ class Request:
     threshold: float = -np.inf
     """The scope below which the answer will be null."""
     endpoint: str | None = None
+    thorough: bool = False
+    """Takes no shortcut, for a caller that weighs one text's scores against another's."""
 
     def narrow(self, scores: Floats) -> Floats:
         """Sinks the scores of intents that are not allowed."""

@@ -33,7 +33,7 @@ class Learned(NamedTuple):
 
 
 def hold_out(job: Job) -> Job:
-    """The job with in-scope dev rows that no training row repeats. If they are few, training rows join them."""
+    """The job with in-scope dev rows that repeat no training row. If few, training rows join them."""
     examples = all_rows(job).data.examples
     seen = {repeat_key(example.text) for example in examples}
     dev = [example for example in job.dev if example.intents and repeat_key(example.text) not in seen]

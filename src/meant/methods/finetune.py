@@ -1,13 +1,15 @@
 from meant.fitting.job import Fit, Job
 from meant.methods.method import Method
-from meant.neural.settings import TuningSettings
+from meant.neural.settings import StoppingSettings
 
 
-def fit(job: Job, settings: TuningSettings) -> Fit:
+def fit(job: Job, settings: StoppingSettings) -> Fit:
     from meant.neural.finetune import learn
     from meant.neural.fit import fit_paper
 
     return fit_paper(job, settings, learn)
 
 
-METHOD = Method("finetune", "The encoder fine-tuned under a linear head", fit, TuningSettings, extra="neural")
+METHOD = Method(
+    "finetune", "The encoder fine-tuned under a linear head", fit, StoppingSettings, extra="neural"
+)

@@ -21,10 +21,10 @@ class Corpus:
         """Without `keep`, nothing is computed ahead: for texts that are read only once."""
         self.backbone = backbone
         opening, closing = backbone.conventions.opening, backbone.conventions.closing
-        self.room = min(max_tokens, backbone.longest - len(opening) - len(closing))
+        room = min(max_tokens, backbone.longest - len(opening) - len(closing))
         read = [canonical(text) for text in texts]
         encodings = backbone.tokenizer.encode_batch_fast(read, add_special_tokens=False)
-        self.sequences = [each.ids[: self.room] for each in encodings]
+        self.sequences = [each.ids[:room] for each in encodings]
         self.lengths = [len(opening) + len(ids) + len(closing) for ids in self.sequences]
         self._ids = np.array(
             [each for ids in self.sequences for each in (*opening, *ids, *closing)], np.int64

@@ -38,6 +38,6 @@ def check_export(exported: Floats, original: Tensor, what: str) -> None:
     error = ((exported - expected) ** 2).mean() / (expected.var(axis=0).mean() + 1e-4)
     if not error <= _MOST_ERROR:
         raise ModelError(
-            f"The exported model's {what} differ from the trained one's by {error:.0%} of their variance, so no "
-            "model was written. Try a lower learning_rate, or another encoder."
+            f"The exported model's {what} differ from the trained one's by {error:.0%} of their variance, "
+            "so no model was written. Try a lower learning_rate, or another encoder."
         )

@@ -1,6 +1,5 @@
 """JointBERT (Chen et al. 2019): the intent and the slots from one encoder, under one loss."""
 
-from dataclasses import replace
 from functools import partial
 
 from torch import Tensor
@@ -16,14 +15,15 @@ from meant.neural.slots import Marks, SlotHead, finish_tagger
 
 
 class Joint(finetune.Linear):
+    """Every epoch is run, since slots go on improving after the intents have stopped."""
+
     usual_rate = 2e-4
     epoch_range = (10, 25)
     settings: JointSettings
 
     def __init__(self, backbone: Backbone, job: Job, settings: JointSettings, marks: Marks) -> None:
-        # Slots go on improving after the intents have stopped, so every epoch is run.
-        super().__init__(backbone, replace(job, dev=[]), settings)
-        self.slots = SlotHead(self.corpus, marks.of(job.data.examples), marks.annotation, settings.crf)
+        super().__init__(backbone, job, settings)
+        self.slots = SlotHead(self.corpus, job.data.examples, marks, settings.crf)
 
     def loss(self, batch: list[int]) -> Tensor:
         """L = CE_intent + β L_slot"""

@@ -3,7 +3,8 @@
 import math
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -87,7 +88,7 @@ def train(
     stepper = _Stepper(objective, schedule, schedule.epochs * len(batches), title)
     curves: dict[str, list[float]] = defaultdict(list)
     best = _BestEpoch(stepper.parameters)
-    with progress(title, stepper.steps) as advance:
+    with _interrupt_explained(), progress(title, stepper.steps) as advance:
         for epoch in range(1, schedule.epochs + 1):
             objective.train()
             total = 0.0
@@ -106,6 +107,15 @@ def train(
     best.restore()
     objective.eval().zero_grad()
     return dict(curves)
+
+
+@contextmanager
+def _interrupt_explained() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        log.warning("Training was interrupted. No model was written.")
+        raise
 
 
 class _Stepper:

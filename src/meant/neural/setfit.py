@@ -40,8 +40,8 @@ def paired_batches(
 
 
 class Pairs(Tuning):
-    usual_rate = 5e-5
-    epoch_range = (2, 10)
+    usual_rate = 3e-5
+    epoch_range = (1, 5)
     wanted_steps = 250
 
     def batches(self, random: np.random.Generator) -> list[list[int]]:

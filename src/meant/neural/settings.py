@@ -17,11 +17,9 @@ class TuningSettings:
     """How many of the encoder's layers learn, counted from the top. None is all."""
     max_tokens: int = 128
     """Training reads this much of a text."""
-    patience: int = 3
-    """With enough dev rows, training stops after this many epochs without a gain."""
 
     def __post_init__(self) -> None:
-        self._above_zero("epochs", "learning_rate", "batch_size", "layers", "max_tokens", "patience")
+        self._above_zero("epochs", "learning_rate", "batch_size", "layers", "max_tokens")
 
     def _above_zero(self, *names: str) -> None:
         for name in names:
@@ -29,12 +27,18 @@ class TuningSettings:
                 raise UsageError(f"The setting {name} is 0. Give a number above 0.")
 
     def _at_most(self, name: str, most: float) -> None:
-        if (value := getattr(self, name)) is not None and value > most:
+        if (value := getattr(self, name)) > most:
             raise UsageError(f"The setting {name} is {value}. Give a number from 0 to {most}.")
 
 
 @dataclass(frozen=True)
-class LabelEmbeddingSettings(TuningSettings):
+class StoppingSettings(TuningSettings):
+    patience: int = 3
+    """With enough dev rows, training stops after this many epochs without a gain."""
+
+
+@dataclass(frozen=True)
+class LabelEmbeddingSettings(StoppingSettings):
     fusion: Literal["dot", "add", "none"] = "dot"
     transcript_epochs: int = 3
     """Of pre-training on the rows that have `clean`, if any do."""
@@ -48,7 +52,7 @@ class JointSettings(TuningSettings):
 
 
 @dataclass(frozen=True)
-class OpenIntentSettings(TuningSettings):
+class OpenIntentSettings(StoppingSettings):
     batch_size: int = 128
     layers: int | None = 1
     patience: int = 10
@@ -77,21 +81,14 @@ class SnoicSettings(OpenIntentSettings):
 
 @dataclass(frozen=True)
 class BestSettings(TuningSettings):
-    scale: float = 16.0
-    margin: float = 0.0
-    contrast: float = 0.0
-    outliers: float = 0.0
-    floor: float = 0.3
-    keep: float = 0.0
-    blend: float = 0.0
-    noise: float = 0.0
-    names: bool = True
-    anchor_rate: float = 10.0
-    slot_weight: float = 1.0
-    dropout: float = 0.1
-    clean: bool = True
-    swaps: int = 0
-    blank: float = 0.0
-    agree: float = 0.0
-    steps: int = 600
-    pre: int = 0
+    noise: float = 0.2
+    """The share of words that give way, in training, to one that sounds alike."""
+    blend: float = 0.25
+    """How far the tuned weights are moved back to the pretrained ones."""
+    early_loss: float = 0.005
+    """The accuracy that `early` may cost, as a share."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._at_most("noise", 1)
+        self._at_most("blend", 1)

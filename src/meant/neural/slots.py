@@ -13,8 +13,9 @@ from meant.core.dataset import Example
 from meant.core.text import canonical
 from meant.fitting.job import Job
 from meant.fitting.slots import fit_tagger
-from meant.fitting.slots.annotation import Annotation, Marked, annotate, unit_tags
+from meant.fitting.slots.annotation import Marked, annotate, unit_tags
 from meant.fitting.slots.lexicon import fit_lexicon
+from meant.fitting.slots.swaps import swapped
 from meant.neural.backbone import DROPOUT, Tokens, to_numpy
 from meant.neural.corpus import Corpus
 from meant.runtime.encoder import Encoder
@@ -44,17 +45,38 @@ def crf_loss(emissions: Tensor, tags: Tensor, transitions: Tensor, follows: Tens
     return ((everything - emissions.gather(2, gold[..., None])[..., 0] - moves) * real).sum(dim=1)
 
 
+class Marks:
+    """A job's spans, read once however many models learn from parts of it."""
+
+    def __init__(self, job: Job) -> None:
+        self.annotation = annotate(job)
+        self._rows = dict(zip(job.data.examples, self.annotation.rows, strict=True))
+
+    def of(self, examples: Sequence[Example]) -> list[Marked]:
+        """An example that is not the job's has no slots."""
+        return [self._rows.get(each) or Marked(canonical(each.text), (), ()) for each in examples]
+
+    def swapped(self, job: Job, count: int) -> list[Example]:
+        """New examples, made from those of `job` with other values in their slots. `of` knows their marks."""
+        rows = swapped(
+            self.of(job.data.examples), self.annotation.tags.kinds, job.data.lexicon, count, job.seed
+        )
+        examples = [Example(row.read, tuple(job.intents[at] for at in row.intents) or None) for row in rows]
+        self._rows = dict(zip(examples, rows, strict=True)) | self._rows
+        return examples
+
+
 class SlotHead(nn.Module):
-    def __init__(self, corpus: Corpus, rows: Sequence[Marked], annotation: Annotation, crf: bool) -> None:
-        """`rows` are the texts of `corpus`, with their marks."""
+    def __init__(self, corpus: Corpus, examples: Sequence[Example], marks: Marks, crf: bool) -> None:
+        """`corpus` holds the texts of `examples`."""
         super().__init__()
-        self.corpus, self.annotation = corpus, annotation
-        count = len(annotation.tags)
+        self.corpus, self.annotation = corpus, marks.annotation
+        count = len(self.annotation.tags)
         self.dropout = nn.Dropout(DROPOUT)
         self.output = nn.Linear(corpus.backbone.width, count)
         self.transitions = nn.Parameter(torch.zeros(count, count)) if crf else None
-        self.follows = corpus.backbone.tensor(annotation.tags.follows)
-        self.words = _words(corpus, rows, annotation.by_letter)
+        self.follows = corpus.backbone.tensor(self.annotation.tags.follows)
+        self.words = _words(corpus, marks.of(examples), self.annotation.by_letter)
 
     def loss(self, tokens: Tokens, batch: Sequence[int]) -> Tensor:
         """`tokens` are from the last layer."""
@@ -92,18 +114,6 @@ def _words(corpus: Corpus, rows: Sequence[Marked], by_letter: bool) -> list[Ints
     is_read = firsts < np.array([len(ids) for ids in corpus.sequences])[units.owners]
     pairs = np.stack([firsts + len(corpus.backbone.conventions.opening), unit_tags(rows, units)])[:, is_read]
     return np.split(pairs, np.bincount(units.owners[is_read], minlength=len(rows)).cumsum()[:-1], axis=1)
-
-
-class Marks:
-    """A job's spans, read once however many models learn from parts of it."""
-
-    def __init__(self, job: Job) -> None:
-        self.annotation = annotate(job)
-        self._rows = dict(zip(job.data.examples, self.annotation.rows, strict=True))
-
-    def of(self, examples: Sequence[Example]) -> list[Marked]:
-        """An example that is not the job's has no slots."""
-        return [self._rows.get(each) or Marked(canonical(each.text), (), ()) for each in examples]
 
 
 def finish_tagger(learned: Tagger | None, job: Job, marks: Marks | None, encoder: Encoder) -> Tagger | None:

@@ -17,7 +17,7 @@ from meant.neural.backbone import Backbone, Tokens, to_numpy
 from meant.neural.corpus import Corpus
 from meant.neural.export import check_export, export_encoder, probe
 from meant.neural.loop import Objective, Schedule, batches_by_length, train, trainable
-from meant.neural.settings import TuningSettings
+from meant.neural.settings import StoppingSettings, TuningSettings
 from meant.runtime.calibration import SingleLabel
 from meant.runtime.classifier import Classifier
 from meant.runtime.encoder import Encoder
@@ -102,8 +102,10 @@ class Classifying(Tuning):
 
     def __init__(self, backbone: Backbone, job: Job, settings: TuningSettings) -> None:
         super().__init__(backbone, job, settings)
-        dev = [example for example in job.dev if example.intents]
-        self.dev_examples = dev if len(dev) >= _ROWS_TO_STOP_ON else []
+        self.patience = None
+        if isinstance(settings, StoppingSettings) and len(job.dev) >= _ROWS_TO_STOP_ON:
+            self.patience = settings.patience
+        self.dev_examples = [] if self.patience is None else job.dev
         self.dev = self.read([example.text for example in self.dev_examples])
         self.dev_labels = label_columns(job, self.dev_examples)
 
@@ -134,9 +136,8 @@ class Classifying(Tuning):
 
     def schedule(self) -> Schedule:
         usual = super().schedule()
-        patience = self.settings.patience if self.dev_examples else None
         # Early on the rate is high and scores swing, so a lull there is no reason to stop.
-        return replace(usual, patience=patience, least_epochs=usual.epochs // 2)
+        return replace(usual, patience=self.patience, least_epochs=usual.epochs // 2)
 
     def export(self) -> Learned:
         encoder = self.encoder()

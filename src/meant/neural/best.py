@@ -1,0 +1,102 @@
+"""`best`: tunes a larger encoder, and puts the head of `fast` on it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from meant.core.arrays import Floats
+from meant.core.batches import batches
+from meant.core.dataset import Dataset
+from meant.core.progress import log
+from meant.fitting.encoders import choose_source
+from meant.fitting.held_out import held_out_on
+from meant.fitting.job import Fit, Job
+from meant.fitting.joined import joined_rows
+from meant.fitting.kernel import KernelFitter
+from meant.fitting.rows import Rows, to_rows
+from meant.fitting.stopping import for_any_length
+from meant.fitting.trial import Learned, all_rows, classifier_of, hold_out, is_worth_repeating, to_fit
+from meant.neural.anchors import tune
+from meant.neural.settings import BestSettings
+from meant.neural.slots import Marks, finish_tagger
+from meant.runtime.calibration import Calibration
+from meant.runtime.classifier import Classifier
+from meant.runtime.encoder import Encoder
+from meant.runtime.predictor import Predictor, Request
+
+LARGER = "sentence-transformers/all-mpnet-base-v2"
+
+_USUAL_SCALE = 9.0
+_BESIDE_TUNING = 1.2  # exporting, encoding and the head add about a fifth to the time
+
+
+class _TriedFitter(KernelFitter):
+    """An encoder has learned the rows that a rehearsal would leave out, so the trial stands in for them."""
+
+    def __init__(self, job: Job, encoder: Encoder, trial: Classifier, unseen: Rows) -> None:
+        super().__init__(job, encoder)
+        self._trial, self._unseen = trial, unseen
+
+    def rehearsals(self, calibration: Calibration | None = None) -> Iterator[tuple[Classifier, Rows]]:
+        yield replace(self._trial, calibration=calibration or self._trial.calibration), self._unseen
+
+
+def fit_best(job: Job, settings: BestSettings, fit_fast: Callable[[Job], Fit]) -> Fit:
+    trial = hold_out(job)
+    if obstacle := _obstacle(job, trial):
+        log.info("%s, so this is the model that the fast method gives.", obstacle)
+        return fit_fast(job)
+    source = choose_source(job, english=LARGER)
+    marks = Marks(job) if job.data.has_slots else None
+    again = is_worth_repeating(job, trial)
+    unseen, trial_rows = to_rows(trial.dev, job.intents), replace(trial, dev=[])
+
+    tuned = tune(source, trial_rows, settings, marks, _BESIDE_TUNING * (2.25 if again else 1))
+    fitter = KernelFitter(trial_rows, tuned.encoder)
+    tried = classifier_of(fitter.fit())
+    if _is_clearly_worse(tried, fit_fast(_without_slots(trial_rows)).predictor, unseen):
+        log.info("Tuning did worse on held-out rows, so this is the model that the fast method gives.")
+        return fit_fast(job)
+
+    whole = all_rows(job)
+    if again:
+        tuned = tune(source, whole, settings, marks, work_in_all=0)
+    fitter = _TriedFitter(whole, tuned.encoder, tried, unseen)
+    learned_all = len(trial.data.examples) == len(whole.data.examples)
+    classifier = replace(tried) if learned_all else classifier_of(fitter.fit())
+    classifier.tagger = finish_tagger(tuned.tagger, job, marks, tuned.encoder)
+
+    held_out = replace(held_out_on(tried, unseen), from_dev=learned_all)
+    estimate = held_out.estimate(job.intents)
+    if job.data.is_multi_label:
+        joined = unseen.plus(joined_rows(unseen, len(unseen) // 2, job.seed))
+        held_out = replace(held_out_on(tried, joined), multi_label=True)
+    fit = to_fit(job, Learned(classifier, tuned.curves), held_out, usual_scale=_USUAL_SCALE)
+    return for_any_length(
+        replace(fit, estimate=estimate), fitter, fit.predictor, settings.early_loss, by_sentence=False
+    )
+
+
+def _obstacle(job: Job, trial: Job) -> str | None:
+    if len(job.data.intents) < len(job.intents):
+        return "Tuning would work against the labels that have no example"
+    if not trial.dev or (len(job.intents) < 2 and not job.data.has_slots):
+        return "There is too little data to tell whether tuning helps"
+    return None
+
+
+def _without_slots(job: Job) -> Job:
+    return replace(job, data=Dataset([replace(example, slots=()) for example in job.data.examples]))
+
+
+def _is_clearly_worse(tuned: Predictor, frozen: Predictor, unseen: Rows) -> bool:
+    """By more than one standard error, row by row."""
+
+    def right(predictor: Predictor) -> Floats:
+        scored = (predictor.score(texts, Request(slots=False)) for texts in batches(unseen.texts, len))
+        best = np.concatenate([scores.probabilities.argmax(axis=1) for scores in scored])
+        return unseen.targets[np.arange(len(unseen)), best]
+
+    losses = right(frozen) - right(tuned)
+    return bool(losses.sum() > np.linalg.norm(losses))

@@ -1,0 +1,180 @@
+"""The fine-tuning methods on the default encoder. Most runs train its top layer only, to be quick."""
+
+import json
+import logging
+import signal
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+
+import meant
+from meant.core.dataset import Dataset
+from meant.core.errors import UsageError
+from meant.data import read
+from meant.fitting.encoders import ENGLISH
+from meant.fitting.job import Job
+from meant.neural import label_embedding
+from meant.neural.backbone import Backbone
+from meant.neural.corpus import Corpus
+from meant.neural.settings import LabelEmbeddingSettings
+from meant.neural.transcripts import pretrain_on_transcripts
+from meant.neural.tuning import cosines
+
+QUICK = {"layers": 1, "learning_rate": 1e-3}
+CITIES = ["Paris", "New York", "Rome", "San Diego", "Oslo", "Lima"]
+SENTENCES = {
+    "fly": ["fly me to {}", "a flight to {} please", "book a plane to {}", "I need tickets to {}"],
+    "weather": ["is it raining in {}", "{} forecast", "how warm is {} today", "weather for {} tomorrow"],
+}
+
+
+def spanned(sentence, city, intent):
+    start = sentence.index("{}")
+    slots = [{"start": start, "end": start + len(city), "name": "city"}]
+    return {"text": sentence.format(city), "intent": intent, "slots": slots}
+
+
+TRIPS = [spanned(each, city, intent) for intent, own in SENTENCES.items() for each in own for city in CITIES]
+
+
+def reloaded(model, folder):
+    model.save(folder / "model")
+    return meant.load(folder / "model")
+
+
+def accuracy(model, rows):
+    return meant.evaluate(model, rows, reject=0).accuracy
+
+
+@pytest.mark.parametrize("fusion", ["dot", "add", "none"])
+def test_each_fusion_learns(toy_rows, fusion, tmp_path):
+    model = meant.train(toy_rows, method="label-embedding", settings=QUICK | {"fusion": fusion})
+    assert accuracy(reloaded(model, tmp_path), toy_rows) == 1
+
+
+def test_labels_are_sampled_when_there_are_many(toy_rows, monkeypatch):
+    monkeypatch.setattr(label_embedding, "_MOST_LABELS_A_STEP", 1)
+    settings = QUICK | {"batch_size": 4, "epochs": 4}
+    assert accuracy(meant.train(toy_rows, method="label-embedding", settings=settings), toy_rows) == 1
+
+
+def test_pretraining_brings_transcripts_to_their_clean_texts(toy_rows):
+    examples = [
+        replace(each, text=each.text.replace("a", "u"), clean=each.text) for each in read(toy_rows).examples
+    ]
+    backbone, data = Backbone.load(ENGLISH, 1), Dataset(examples)
+    settings = LabelEmbeddingSettings(**QUICK)
+
+    def lead():
+        sides = ([each.text for each in examples], [each.clean for each in examples])
+        heard, clean = (Corpus(backbone, texts, 32).map(backbone.eval().vectors) for texts in sides)
+        return cosines(heard, clean).diag().mean() - cosines(heard, clean).mean()
+
+    before = lead()
+    pretrain_on_transcripts(backbone, Job(data, data.intents), settings, 6)
+    assert lead() > before + 0.05
+
+
+@pytest.mark.parametrize("method", ["snoic", "doc", "adb"])
+def test_a_papers_own_rule_finds_open_texts_until_reject_is_given(toy_rows, method, tmp_path):
+    model = reloaded(meant.train(toy_rows, method=method), tmp_path)
+    others = ["my card was stolen", "who wrote Hamlet", "transfer money to savings", "a recipe for lasagne"]
+    assert model.decider.reject is None
+    assert meant.evaluate(model, toy_rows).accuracy == 1
+    assert sum(each.intent is None for each in model.predict_many(others)) >= 3
+    assert all(each.intent for each in model.predict_many(others, reject=0))
+
+
+def test_snoic_with_no_soft_labels_and_no_mixup_has_nothing_to_call_open(toy_rows):
+    model = meant.train(
+        toy_rows, method="snoic", settings={"relocation": 0, "soft_weight": 1, "pretrain": False}
+    )
+    assert all(each.intent for each in model.predict_many(["who wrote Hamlet", "my card was stolen"]))
+
+
+def test_the_same_seed_gives_the_same_model_in_any_order_of_rows(toy_rows):
+    first, second, other = (
+        meant.train(rows, method="msp", seed=seed, settings={"epochs": 2}).summary.curves
+        for rows, seed in ((toy_rows, 1), (toy_rows[::-1], 1), (toy_rows, 2))
+    )
+    assert first == second != other
+
+
+@pytest.mark.parametrize("crf", [True, False])
+def test_joint_finds_a_city_that_it_has_not_seen(crf, tmp_path):
+    model = meant.train(
+        TRIPS[::2] + TRIPS[1:12:2], method="joint", settings=QUICK | {"crf": crf, "epochs": 16}
+    )
+    prediction = reloaded(model, tmp_path).predict("  fly me to Los Angeles", reject=0)
+    assert prediction.intent == "fly"
+    assert [(slot.name, slot.text, slot.start) for slot in prediction.slots] == [("city", "Los Angeles", 12)]
+
+
+def test_best_tunes_with_slots_and_several_intents(tmp_path):
+    both = [{"text": f"weather in and flights to {city}", "intent": ["fly", "weather"]} for city in "ABCD"]
+    model = meant.train(TRIPS + both, method="best", encoder=ENGLISH, settings=QUICK | {"epochs": 3})
+    model = reloaded(model, tmp_path)
+    assert model.summary.curves["loss"][-1] < model.summary.curves["loss"][0]
+    assert model.summary.estimate.rows < len(TRIPS) / 4
+    assert [slot.text for slot in model.predict("a flight to Madrid please").slots] == ["Madrid"]
+    assert sorted(model.predict("book a plane to Rome and is it raining in Oslo").intents) == [
+        "fly",
+        "weather",
+    ]
+    assert model.predict("fly me to Lima").intents == ["fly"]
+
+
+def test_best_gives_fasts_model_where_tuning_does_worse(bank_file, bank, caplog):
+    ruinous = {"layers": 1, "epochs": 1, "learning_rate": 1.0, "blend": 0}
+    with caplog.at_level(logging.INFO, "meant"):
+        model = meant.train(bank_file, method="best", encoder=ENGLISH, settings=ruinous)
+    assert "Tuning did worse" in caplog.text
+    assert model.predict("someone took my card") == bank.predict("someone took my card")
+
+
+def test_best_knows_a_label_without_examples(toy_rows):
+    model = meant.train(toy_rows, method="best", labels=["order a pizza"])
+    assert model.predict("I'd like to order pizza", reject=0).intent == "order a pizza"
+
+
+@pytest.mark.parametrize(
+    ("method", "name", "value"),
+    [("finetune", "epochs", 0), ("snoic", "relocation", 0.5), ("snoic", "alpha", 0), ("best", "blend", 2)],
+)
+def test_a_setting_out_of_range_is_refused(toy_rows, method, name, value):
+    with pytest.raises(UsageError, match=f"The setting {name} is"):
+        meant.train(toy_rows, method=method, settings={name: value})
+
+
+@pytest.fixture
+def retraining(toy_rows, tmp_path):
+    """The arguments that train over a saved model, which must come through unharmed."""
+    data, folder = tmp_path / "rows.jsonl", tmp_path / "model"
+    data.write_text("\n".join(map(json.dumps, toy_rows)))
+    meant.train(toy_rows).save(folder)
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+    yield ["train", str(data), "-o", str(folder), "--method", "finetune", "--set", "layers=1"]
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()} == before
+
+
+def test_a_loss_that_turns_nan_harms_no_saved_model(run, retraining):
+    result = run(*retraining, "--set", "learning_rate=1e30")
+    assert result.returncode == 2
+    assert "no longer a number" in result.stderr
+    assert "Traceback" not in result.stderr
+
+
+def test_an_interrupt_harms_no_saved_model(retraining):
+    command = [sys.executable, "-m", "meant", *retraining, "--set", "epochs=100000"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            assert any("Training takes about" in line for line in process.stderr)
+            process.send_signal(signal.SIGINT)
+            message = process.communicate(timeout=120)[1]
+        finally:
+            process.kill()
+    assert process.returncode == 130
+    assert "interrupted" in message
+    assert "Traceback" not in message

@@ -205,6 +205,22 @@ def test_a_passing_failure_is_retried(server):
     assert model_on(server).predict("weather").intent == "weather"
 
 
+def test_a_rate_limit_that_lets_others_through_ends_no_run(server):
+    others = threading.Semaphore(0)
+
+    def answer(asked):
+        if asked.text != "weather":
+            assert others.acquire(timeout=20)
+        elif sum(each.text == "weather" for each in server.asked) <= 12:
+            others.release()
+            return failure(429, headers={"Retry-After": "0.02"})
+        return by_shared_words(asked)
+
+    server.answer = answer
+    found = model_on(server, concurrency=2).predict_many(["weather", *map(str, range(12))])
+    assert found[0].intent == "weather"
+
+
 def test_a_failure_stops_the_other_requests(server):
     server.answer = lambda _: failure(400)
     with pytest.raises(EndpointError):

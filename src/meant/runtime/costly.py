@@ -39,7 +39,7 @@ def run_together(work: Callable[[Job], Result], jobs: Sequence[Job], workers: in
     After a failure or an interrupt no job starts, and those under way may end. An interrupt waits only a
     little for them: unlike an executor's threads, these cannot hold up the exit.
     """
-    if len(jobs) < 2 or workers < 2:
+    if len(jobs) < 2:
         return [work(job) for job in jobs]
     results: list[Any] = [None] * len(jobs)
     failures: list[BaseException] = []

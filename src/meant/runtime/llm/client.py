@@ -56,6 +56,7 @@ class Client:
         self._address, self._model, self._timeout = address, model, timeout
         self._refused: set[str] = set()
         self._quiet_until = 0.0
+        self._answered = 0
         self._naming = threading.Lock()
         if address.key and address.url.startswith("http:") and not address.is_local:
             log.warning("The key goes to %s unencrypted. Use https if the server has it.", address.url)
@@ -114,13 +115,17 @@ class Client:
         return names[0]
 
     def _retrying(self, send: Callable[[], Any], parse: Callable[[Any], Any]) -> Any:
-        tries = 0
+        tries, answered = 0, self._answered
         while True:
             while (pause := self._quiet_until - time.monotonic()) > 0:
                 time.sleep(pause)
             try:
-                return self._once(send, parse)
+                result = self._once(send, parse)
+                self._answered += 1
+                return result
             except _Failure as failure:
+                if failure.status == 429 and answered != self._answered:  # it only lost the race for a turn
+                    tries, answered = 0, self._answered
                 wait = _FIRST_WAIT * 2**tries if failure.wait is None else failure.wait
                 if tries >= failure.retries or wait > _LONGEST_WAIT:
                     raise

@@ -8,7 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from meant.core.dataset import Dataset, Example, Span
 from meant.core.text import canonical
+from meant.fitting.job import Job
+from meant.fitting.slots.annotation import annotate
+from meant.fitting.slots.selection import select_rows
 from meant.runtime.slots.chain import Chain
 from meant.runtime.slots.offsets import Offsets
 from meant.runtime.slots.tags import Kind, TagSet, read_tags
@@ -72,15 +76,14 @@ def test_the_chain_agrees_with_trying_every_path(seed):
     tags = TagSet([Kind("a"), Kind("b")], np.ones((1, 2), bool))
     lengths = np.array([3, 1, 4, 3, 2])
     scores = random.normal(0, 1 + seed, (lengths.sum(), 5)).astype(np.float32)
-    allowed = tags.allowed(random.random((len(lengths), 2)) < 0.8).repeat(lengths, axis=0)
     weights = (tags.follows * np.exp(random.normal(0, 1, (5, 5)))).astype(np.float32)
-    chain = Chain(scores, allowed, lengths, weights)
+    chain = Chain(scores, lengths, weights)
 
     probabilities, transitions, best = np.zeros_like(scores), np.zeros_like(weights), []
     for units in np.split(np.arange(len(scores)), lengths.cumsum()[:-1]):
         paths = np.array(list(product(range(5), repeat=len(units))))
         previous = np.pad(paths[:, :-1], ((0, 0), (1, 0)))
-        odds = (np.exp(scores.astype(float)) * allowed)[units, paths] * weights[previous, paths]
+        odds = np.exp(scores.astype(float))[units, paths] * weights[previous, paths]
         shares = odds.prod(axis=1, keepdims=True) / odds.prod(axis=1).sum()
         np.add.at(probabilities, (units, paths), shares)
         np.add.at(transitions, (previous, paths), shares)
@@ -95,9 +98,21 @@ def test_the_chain_agrees_with_trying_every_path(seed):
 def test_the_chain_survives_extreme_scores_on_a_long_text():
     tags = TagSet([Kind("a"), Kind("b")], np.ones((1, 2), bool))
     scores = np.random.default_rng(0).normal(0, 200, (3000, 5)).astype(np.float32)
-    chain = Chain(scores, np.ones(scores.shape, bool), np.array([3000]), tags.follows.astype(np.float32))
+    chain = Chain(scores, np.array([3000]), tags.follows.astype(np.float32))
     assert chain.probabilities.sum(axis=1) == pytest.approx(1, abs=1e-2)
     assert tags.follows[np.append(0, chain.best[:-1]), chain.best].all()
+
+
+def test_large_data_is_cut_down_and_keeps_its_rare_slots():
+    common = [
+        Example(f"{number} go to Rome" + " so" * 400, "go", (Span(12, 16, "city"),))
+        for number in range(10_000, 11_000)
+    ]
+    job = Job(Dataset([*common, Example("go on Monday", "go", (Span(6, 12, "day"),))]), ["go"])
+    rows, units = select_rows(annotate(job), seed=0)
+    assert 290_000 < units <= 300_000
+    assert max(len(cut(row.read)) for row in rows) == 128
+    assert {row.read[mark.start : mark.end] for row in rows for mark in row.marks} == {"Rome", "Monday"}
 
 
 def test_reading_tags():

@@ -1,7 +1,7 @@
 """A linear chain over the units of many texts at once: tag probabilities, and the best tags."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -38,6 +38,16 @@ class Steps:
         return restored
 
 
+@lru_cache(maxsize=128)
+def _lone_steps(length: int) -> Steps:
+    return Steps(np.array([length]))
+
+
+def _steps_of(lengths: Ints) -> Steps:
+    """Laying out one short text would take as long as decoding it."""
+    return _lone_steps(int(lengths[0])) if len(lengths) == 1 and lengths[0] <= 128 else Steps(lengths)
+
+
 class Found(NamedTuple):
     """Slots, as ranges of units."""
 
@@ -58,7 +68,7 @@ class Chain:
     """Tags by next tags: the exponential of a transition's score, and 0 against the BIO rules."""
 
     def __post_init__(self) -> None:
-        self._steps = steps = Steps(self.lengths)
+        self._steps = steps = _steps_of(self.lengths)
         odds = self.scores - self.scores.max(axis=1, keepdims=True)
         self._odds = np.exp(np.maximum(odds, _FLOOR, out=odds), out=odds)
 
@@ -94,15 +104,16 @@ class Chain:
         tags = self.probabilities.argmax(axis=1)
         # A path with over half of all the probability is the best one. Only other texts need Viterbi.
         firsts = self.lengths.cumsum() - self.lengths
-        previous = np.roll(tags, 1)
+        units = np.arange(len(tags))
+        previous = tags[units - 1]
         previous[firsts] = 0
-        shares = self._odds[np.arange(len(tags)), tags] * self.weights[previous, tags]
+        shares = self._odds[units, tags] * self.weights[previous, tags]
         logs = np.log(shares / self._steps.restore(self._totals)[:, 0] + 1e-37)
         logs[shares == 0] = -np.inf
         doubtful = np.add.reduceat(logs, firsts) <= np.log(0.5)
         if doubtful.any():
-            units = doubtful.repeat(self.lengths)
-            tags[units] = _viterbi(self._odds[units], self.lengths[doubtful], self.weights)
+            again = doubtful.repeat(self.lengths)
+            tags[again] = _viterbi(self._odds[again], self.lengths[doubtful], self.weights)
         return tags
 
     def slots(self) -> Found:
@@ -111,11 +122,11 @@ class Chain:
         chosen = self.probabilities[np.arange(len(self.best)), self.best]
         least = np.minimum.reduceat(np.where(self.best > 0, chosen, 1), firsts)
         going_on = self.probabilities[afters % len(chosen), 2 * kinds + 2]  # 0 at the start of a text
-        return Found(firsts, afters, kinds, np.minimum(least, 1 - going_on).clip(0, 1))
+        return Found(firsts, afters, kinds, np.maximum(np.minimum(least, 1 - going_on), 0))
 
 
 def _viterbi(odds: Floats, lengths: Ints, weights: Floats) -> Ints:
-    steps = Steps(lengths)
+    steps = _steps_of(lengths)
     best = odds[steps.order]
     best[steps.opening] *= weights[0]
     rows = _VITERBI_CELLS // weights.size + 1

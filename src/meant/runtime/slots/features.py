@@ -20,6 +20,7 @@ COLUMNS = LISTED + 2
 
 LONGEST_PHRASE = 8
 _MULTIPLIER = np.uint32(0x9E3779B1)
+_POWERS = np.full((LONGEST_PHRASE, 1), _MULTIPLIER).cumprod(axis=0, dtype=np.uint32)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -46,9 +47,6 @@ def phrase_hashes(words: Ints, units: Units) -> Ints:
     return hashes
 
 
-_POWERS = np.full((LONGEST_PHRASE, 1), _MULTIPLIER).cumprod(axis=0, dtype=np.uint32)
-
-
 def positions_in(known: Ints, hashes: Ints) -> Ints:
     """Each hash's place in the sorted `known`, which starts with 0. A hash that is not there gets place 0."""
     places = known.searchsorted(hashes, "right") - 1
@@ -73,6 +71,8 @@ def seen_feature(classes: Ints) -> Ints:
     """For each unit, the class of the longest known phrase around it, and its place in that phrase."""
     feature = np.zeros(classes.shape[1], np.uint32)
     extras, firsts = classes.nonzero()  # short phrases come first, and are written over
+    if not len(firsts):
+        return feature
     sizes = extras + 1
     within = np.arange(sizes.sum()) - (sizes.cumsum() - sizes).repeat(sizes)
     places = 2 * (within == 0) + (within == extras.repeat(sizes))

@@ -1,7 +1,7 @@
 """The scorer of `fast`: a few convolutions over frozen token states, hashed features and the intent."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -19,6 +19,11 @@ def neighbours(owners: Ints, reach: int) -> Ints:
     padded[: len(owners)] = owners
     positions[padded[positions] != owners[:, None]] = len(owners)
     return positions
+
+
+@lru_cache(maxsize=512)
+def _lone_neighbours(length: int, reach: int) -> Ints:
+    return neighbours(np.zeros(length, np.intp), reach)
 
 
 def intent_shares(intents: Bools) -> Floats:
@@ -62,8 +67,10 @@ class SlotNetwork(UnitScorer, kind="slot-network"):
             summed += tokens.take(alignment.last[part], axis=0)
             summed += of_text.take(units.owners[part], axis=0)
             np.maximum(summed, 0, out=hidden[part])
+        is_lone = len(units.read) == len(parts) == 1
         for reach, kernel, bias in zip(self.reaches, self.kernels, self.biases[1:-1], strict=True):
-            around, before = neighbours(units.owners, reach), hidden.copy()
+            around = _lone_neighbours(len(units), reach) if is_lone else neighbours(units.owners, reach)
+            before = hidden.copy()
             for part in parts:
                 added = before.take(around[part], axis=0).reshape(-1, len(kernel)) @ kernel
                 added += bias

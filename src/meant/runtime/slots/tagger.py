@@ -1,8 +1,9 @@
 """The slot tagger of every method: any scorer of units, a chain over its scores, and the user's lexicon."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import compress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -121,14 +122,8 @@ class SlotTagger(Tagger, kind="slot-tagger"):
         if self.scorer and (has_kind.any() or any(matches)):
             scores = self.scorer.scores(Reading(units, units.align(tokens), states, intents, matches))
             scores -= self.tags.handicaps(has_kind)[units.owners]
-            firsts, afters, kinds, confidences = Chain(scores, units.lengths, self._weights).slots()
-            owners, confidences = units.owners[firsts], confidences.astype(float).round(6)
-            columns = owners, has_kind[owners, kinds], units.starts[firsts], units.ends[afters - 1]
-            for owner, at_home, *slot in zip(
-                *(each.tolist() for each in (*columns, kinds, confidences)), strict=True
-            ):
-                if at_home:
-                    found[owner].append(Candidate._make(slot))
+            for owner, slot in self._decode(scores, units, has_kind):
+                found[owner].append(slot)
 
         for row, own in enumerate(matches):
             if self.lexicon and (own or found[row]):
@@ -137,6 +132,14 @@ class SlotTagger(Tagger, kind="slot-tagger"):
                     read[row], found[row], own, self.lexicon, self._closed_by, has_kind[row], choose
                 )
         return list(map(self._slots, texts, read, found))
+
+    def _decode(self, scores: Floats, units: Units, has_kind: Bools) -> Iterable[tuple[int, Candidate]]:
+        """The slots that their text's intent has, each with that text."""
+        firsts, afters, kinds, confidences = Chain(scores, units.lengths, self._weights).slots()
+        owners = units.owners[firsts]
+        columns = units.starts[firsts], units.ends[afters - 1], kinds, confidences.astype(float).round(6)
+        slots = map(Candidate, *(column.tolist() for column in columns))
+        return compress(zip(owners.tolist(), slots, strict=True), has_kind[owners, kinds].tolist())
 
     def _slots(self, text: str, read: str, found: list[Candidate]) -> list[Slot]:
         offsets = Offsets(text, read) if found and text != read else None
@@ -147,19 +150,8 @@ class SlotTagger(Tagger, kind="slot-tagger"):
             if offsets:
                 start, end = offsets.in_text(start, end)
             surface = text[start:end]
-            slots.append(
-                Slot(
-                    kind.name,
-                    start,
-                    end,
-                    surface,
-                    value or surface,
-                    confidence,
-                    kind.entity,
-                    kind.role,
-                    kind.group,
-                )
-            )
+            details = kind.entity, kind.role, kind.group
+            slots.append(Slot(kind.name, start, end, surface, value or surface, confidence, *details))
         return slots
 
 

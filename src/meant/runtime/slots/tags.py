@@ -60,5 +60,5 @@ def read_tags(tags: Ints) -> tuple[Ints, Ints, Ints]:
     """Each slot's first unit, the unit after its last, and its kind. The tags must keep the BIO rules."""
     begins = tags % 2 == 1
     firsts = begins.nonzero()[0]
-    stops = np.append(begins | (tags == 0), True).nonzero()[0]
+    stops = np.concatenate([begins | (tags == 0), [True]]).nonzero()[0]
     return firsts, stops[stops.searchsorted(firsts, "right")], tags[firsts] // 2

@@ -11,19 +11,21 @@ from pathlib import Path
 from statistics import mean, stdev
 from typing import Any
 
+import numpy as np
 import torch
 
 from benchmarks.common import examples, parser, record
+from meant.core.arrays import Floats
 from meant.core.dataset import Dataset, Example
 from meant.methods.training import Recipe
 from meant.neural.jumper.fit import fit_jumper
-from meant.neural.jumper.objective import JumperObjective, Lesson, value_entropy
+from meant.neural.jumper.objective import JumperObjective, Lesson, value_entropies
 from meant.runtime.jumper.network import WAIT
 from meant.runtime.jumper.predictor import Jumper
 from meant.runtime.model import Model
 from meant.runtime.pieces import cut
 
-PREFIXES = {"agnews": (5, 10, 15, 20, 25, 30, 40), "mr": (5, 10, 14, 17, 20, 25, 30)}
+PREFIXES = {"agnews": (10, 16, 23), "mr": (10, 14, 18, 22)}
 
 Figures = dict[str, float]
 
@@ -32,18 +34,19 @@ class ReadAll(JumperObjective):
     """No policy: cross-entropy at the last piece, with Jumper's own supervision of the steps before it."""
 
     def loss(self, batch: list[Lesson]) -> torch.Tensor:
-        last, every = self._entropies(batch)
+        every, last = self._entropies(batch)
         return (last + self.settings.supervision * every).mean()
 
     def validate(self) -> dict[str, float]:
-        entropies = [self._entropies(batch)[0] for batch in self.batched(self.held)]
+        entropies = [self._entropies(batch)[1] for batch in self.batched(self.held)]
         return {"score": -torch.cat(entropies).mean().item()} if entropies else {}
+
+    def patience(self, lessons: Sequence[Lesson]) -> Floats:
+        return np.zeros(1)
 
     def _entropies(self, batch: list[Lesson]) -> tuple[torch.Tensor, torch.Tensor]:
         texts, gold = self.unzip(batch)
-        rollouts = self.network.roll_out(texts, 1, jumping=False)
-        last = rollouts.encoded & (rollouts.encoded.cumsum(dim=0) == rollouts.encoded.sum(dim=0))
-        return value_entropy(rollouts._replace(encoded=last), gold), value_entropy(rollouts, gold)
+        return value_entropies(self.network.roll_out(texts, 1, jumping=False), gold)
 
 
 def measure(model: Model, rows: Sequence[Example], prefix: int | None = None) -> Figures:
@@ -76,9 +79,7 @@ def run(data: Path, encoder: str | None, name: str, variant: str, seed: int) -> 
     settings = dict(pair.split("=") for pair in variant.split(",") if "=" in pair)
     recipe = Recipe.checked("jumper", settings, encoder, seed=seed)
     if variant != "read-all":
-        model = recipe.train(Dataset(train), dev)
-        whole = {"accuracy_unstopped": measure(never_jumping(model), test)["forced"]}
-        return {f"{name} {variant}": measure(model, test) | whole}
+        return {f"{name} {variant}": measure(recipe.train(Dataset(train), dev), test)}
 
     recipe = replace(recipe, method=replace(recipe.method, fit=partial(fit_jumper, objective=ReadAll)))
     model = never_jumping(recipe.train(Dataset(train), dev))

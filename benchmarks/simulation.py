@@ -24,6 +24,21 @@ QUESTIONS = {
     "size": ["small", "large"],
     "delivery": ["courier", "post", "pickup"],
 }
+# The simulation's own rewards, REINFORCE from the first epoch, and a network to suit sixteen words.
+SETTINGS = {
+    "reading_cost": 0,
+    "warm_start": 0,
+    "supervision": 0.5,
+    "entropy": 0.02,
+    "widths": 1,
+    "filters": 16,
+    "dropout": 0,
+    "word_dropout": 0,
+    "noise": 0,
+    "epochs": 6,
+    "batch_size": 200,
+    "learning_rate": 0.01,
+}
 
 
 class Story(NamedTuple):
@@ -136,17 +151,19 @@ def judge_questions(model: Model, count: int) -> Figures:
     }
 
 
-def run(options: Mapping[str, Any], texts: int, case: str, seed: int) -> dict[str, Figures]:
+def run(
+    encoder: str | None, changes: Mapping[str, str], texts: int, case: str, seed: int
+) -> dict[str, Figures]:
     if case == "questions":
-        model = meant.train(orders(1000, seed), method="jumper", seed=seed, **options)
-        return {case: judge_questions(model, 2000)}
-    model = train_on_stories(texts, float(case), seed, **options)
-    return {f"going on {case}": judge_stops(model, float(case), 10_000)}
+        model = meant.train(orders(300, seed), method="jumper", seed=seed, encoder=encoder, settings=changes)
+        return {case: judge_questions(model, 1000)}
+    model = train_on_stories(texts, float(case), seed, encoder=encoder, settings={**SETTINGS, **changes})
+    return {f"going on {case}": judge_stops(model, float(case), 5000)}
 
 
 def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__)
-    arguments.add_argument("--texts", type=int, default=20_000, help="to train on")
+    arguments.add_argument("--texts", type=int, default=15_000, help="to train on")
     arguments.add_argument(
         "--cases",
         nargs="+",
@@ -156,9 +173,9 @@ def main() -> None:
     arguments.add_argument("--set", nargs="+", default=[], metavar="KEY=VALUE")
     add_run_options(arguments)
     given = arguments.parse_args()
-    options = {"encoder": given.encoder, "settings": dict(pair.split("=") for pair in given.set)}
+    changes = dict(pair.split("=") for pair in given.set)
     jobs = list(product(given.cases, range(given.seeds)))
-    run_all("simulation", partial(run, options, given.texts), jobs, given.processes)
+    run_all("simulation", partial(run, given.encoder, changes, given.texts), jobs, given.processes)
 
 
 if __name__ == "__main__":

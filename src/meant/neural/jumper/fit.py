@@ -9,6 +9,7 @@ from itertools import islice
 
 import numpy as np
 
+from meant.core.arrays import Floats
 from meant.core.dataset import Example
 from meant.core.progress import log
 from meant.core.text import counted
@@ -32,7 +33,8 @@ _MOST_PIECES = 512
 _STEPS_WANTED = 1500
 _EPOCHS = (5, 40)
 _ENOUGH_TO_CHOOSE_AN_EPOCH = 100
-_FEW_WITH_SEVERAL_PIECES = 0.25
+_ENOUGH_FOR_PATIENCE = 2000
+_USUAL_SCALE = 0.6
 _USUAL_SCOPE = np.interp(SHARES, (0, 0.05, 0.3, 1), (0.0, 0.4, 0.8, 1.0))
 
 
@@ -44,14 +46,18 @@ def fit_jumper(job: Job, settings: JumperSettings, objective: type[JumperObjecti
     again = is_worth_repeating(job, trial)
     if again:
         log.info("Training twice: first without %s, to measure on them.", counted(len(trial.dev), "row"))
-    dev = [] if again else [*trial.dev, *(example for example in job.dev if not example.intents)]
-    jumper, curves = teacher.teach(trial.data.examples, dev if len(dev) >= _ENOUGH_TO_CHOOSE_AN_EPOCH else [])
+    dev = teacher.lessons([*trial.dev, *(example for example in job.dev if not example.intents)])
+    choosing = not again and len(dev) >= _ENOUGH_TO_CHOOSE_AN_EPOCH
+    learner, curves = teacher.teach(trial.data.examples, dev if choosing else [])
+    patience = learner.patience(dev[:: len(dev) // _ENOUGH_FOR_PATIENCE + 1]) if dev else 0.0
+    jumper = teacher.export(learner, patience)
     readings = jumper.read([example.text for example in trial.dev], Request())
     held_out = HeldOut(readings.logits, readings.scope(), job.targets(trial.dev))
     if again:
-        jumper, curves = teacher.teach(all_rows(job).data.examples, [])
+        learner, curves = teacher.teach(all_rows(job).data.examples, [])
+        jumper = teacher.export(learner, patience)
     if job.intents:
-        jumper.calibration = held_out.calibration()
+        jumper.calibration = held_out.calibration(_USUAL_SCALE)
     decider = held_out.decider(None, _USUAL_SCOPE if job.intents else None)
     return Fit(jumper, decider, held_out.estimate(job.intents), encoder.name, curves)
 
@@ -66,12 +72,12 @@ class Teacher:
     objective: type[JumperObjective]
 
     def teach(
-        self, examples: Sequence[Example], dev: Sequence[Example]
-    ) -> tuple[Jumper, dict[str, list[float]]]:
+        self, examples: Sequence[Example], dev: Sequence[Lesson]
+    ) -> tuple[JumperObjective, dict[str, list[float]]]:
         """With `dev` rows, the epoch that earns most on them is kept."""
         settings = self.settings
         lessons = self.lessons(examples)
-        if sum(len(lesson.text) > 1 for lesson in lessons) < _FEW_WITH_SEVERAL_PIECES * len(lessons):
+        if sum(any(islice(cut(example.text), 1, 2)) for example in examples) < len(examples) / 2:
             lessons += self.lessons(_made_up(examples, self.seed))
         batches = math.ceil(len(lessons) / settings.batch_size)
         epochs = settings.epochs or int(np.clip(_STEPS_WANTED // batches, *_EPOCHS))
@@ -79,10 +85,15 @@ class Teacher:
         with seeded(self.seed):
             pieces = float(np.median([len(lesson.text) for lesson in lessons]))
             network = TorchNetwork(self.words, [len(each) for each in self._values], pieces, settings)
-            objective = self.objective(network, lessons, self.lessons(dev), warm_epochs).to(best_device())
+            objective = self.objective(network, lessons, dev, warm_epochs).to(best_device())
             schedule = Schedule(epochs, settings.learning_rate, least_epochs=warm_epochs + 1)
             curves = train(objective, schedule, self.seed)
-        return Jumper(network.export(), len(self.intents), self.questions, settings.most_words, None), curves
+        return objective, curves
+
+    def export(self, learner: JumperObjective, patience: Floats | float) -> Jumper:
+        network = learner.network.export()
+        network.policy_bias[:, WAIT] += patience
+        return Jumper(network, len(self.intents), self.questions, self.settings.most_words, None)
 
     @property
     def _values(self) -> list[list[str]]:
@@ -121,7 +132,7 @@ def _questions(examples: Sequence[Example]) -> dict[str, list[str]]:
 def _made_up(examples: Sequence[Example], seed: int) -> list[Example]:
     """One-clause texts never show that waiting can pay, so a model of them would answer "hi," at once.
 
-    These have a stray word or two before or after each text, and some nonsense that earns no answer.
+    These put a stray word or two before each text and a mark after it, and add nonsense with no answer.
     """
     dice = random.Random(seed)
     taken = {example.text.casefold() for example in examples}
@@ -130,6 +141,9 @@ def _made_up(examples: Sequence[Example], seed: int) -> list[Example]:
     for example in examples:
         sources = [dice.choice(examples).text for _ in range(dice.randint(1, 2))]
         stray = " ".join(text[slice(*dice.choice(list(words(text))))] for text in sources)
-        first, second = (stray, example.text) if dice.random() < 0.6 else (example.text, stray)
-        made.append(replace(example, text=f"{first}{dice.choice(',,,.!')} {second}"))
+        opening, closing = (
+            dice.choice((f"{stray}, ", f"{stray}. ", f"{stray}! ", "")),
+            dice.choice((",", ".", "")),
+        )
+        made.append(replace(example, text=opening + example.text + closing))
     return made

@@ -29,6 +29,8 @@ class Rollouts(NamedTuple):
     """Texts by rollouts by questions."""
     encoded: Tensor
     """Steps by texts: whether that piece went through the network."""
+    last: Tensor
+    """Steps by texts: whether that is the text's last piece."""
 
 
 class TorchNetwork(nn.Module):
@@ -62,8 +64,9 @@ class TorchNetwork(nn.Module):
         found = self.words.look_up(pieces, self.settings.widths)
         owners = torch.from_numpy(np.arange(len(pieces)).repeat(found[2])).to(device)
         vectors, windows = (torch.from_numpy(array).to(device) for array in found[:2])
-        if self.training:
+        if self.training and self.settings.noise:
             vectors[:-1] += self.settings.noise * torch.randn_like(vectors[:-1])
+        if self.training and self.settings.word_dropout:
             vectors *= torch.rand(len(vectors), 1, device=device) >= self.settings.word_dropout
         if torch.is_autocast_enabled(device.type):
             vectors = vectors.to(torch.get_autocast_dtype(device.type))
@@ -96,7 +99,8 @@ class TorchNetwork(nn.Module):
                 answers = answers + (actions * counted).sum(dim=0)
                 parts.append((log_policy, actions, counted, encoded))
         log_policy, actions, counted, encoded = map(torch.cat, zip(*parts, strict=True))
-        return Rollouts(log_policy, actions, counted, answers, encoded)
+        last = torch.arange(1, 1 + done, device=device)[:, None] == lengths
+        return Rollouts(log_policy, actions, counted, answers, encoded, last)
 
     def control(self, features: Tensor, state: Tensor | None, answers: Tensor) -> tuple[Tensor, Tensor]:
         """From steps by texts by features to those steps' `log_policy`, and the controller's new state."""

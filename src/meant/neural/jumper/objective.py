@@ -7,12 +7,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from meant.core.arrays import Floats
+from meant.neural.device import mixed_precision
 from meant.neural.jumper.network import Rollouts, Text, TorchNetwork
 from meant.neural.jumper.settings import JumperSettings
 from meant.neural.loop import Objective
-from meant.runtime.jumper.network import WAIT
+from meant.runtime.jumper.network import NO_ACTION, WAIT
 
 UNLABELLED = -1
+_PATIENCES = (0.0, 0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0)
 _TOKENS_A_BATCH = 30_000
 _LONGEST_POLICY_WEIGHTS = 3.0
 
@@ -39,38 +42,53 @@ class JumperObjective(Objective[list[Lesson]]):
 
     def loss(self, batch: list[Lesson]) -> Tensor:
         texts, gold = self.unzip(batch)
-        lengths = gold.new_tensor([len(text) for text in texts])
         if self.epoch <= self.warm_epochs:
             rollouts = self.network.roll_out(texts, 1, jumping=False)
-            losses = imitation(rollouts, lengths, gold, self.settings.haste)
+            losses = imitation(rollouts, gold) - log_expected_reward(rollouts, gold)
         else:
             rollouts = self.network.roll_out(texts, self.settings.rollouts)
-            rewards = self._rewards(rollouts, texts, gold)
-            losses = reinforce(rollouts, rewards, self.settings)
-            if self.settings.anchor:
-                losses = losses + self.settings.anchor * imitation(
-                    rollouts, lengths, gold, self.settings.haste
-                )
-        losses = losses + self.settings.supervision * value_entropy(rollouts, gold)
+            losses = reinforce(rollouts, self._rewards(rollouts, texts, gold), self.settings)
+        losses = losses + self.settings.supervision * sum(value_entropies(rollouts, gold))
         return (losses * (gold != UNLABELLED)).sum() / len(batch)
 
     def after_step(self) -> None:
         self.network.policy.weight.renorm_(2, 0, _LONGEST_POLICY_WEIGHTS)
 
     def validate(self) -> dict[str, float]:
-        figures = []
-        for batch in self.batched(self.held):
+        if not self.held:
+            return {}
+        means = self._outcomes(self.held).nanmean(dim=(0, 2))
+        return dict(zip(("score", "accuracy", "read"), means.tolist(), strict=True))
+
+    @torch.no_grad()
+    def patience(self, lessons: Sequence[Lesson]) -> Floats:
+        """For each question, what to add to the logit of waiting, going by texts that it has not learned.
+
+        A network is surer of its training texts than of new ones, so it learns to jump too soon.
+        """
+        bias = self.network.policy.bias.view(self.network.absent.shape)[:, WAIT]
+        trained, rewards = bias.clone(), []
+        with mixed_precision(bias.device):
+            for extra in _PATIENCES:
+                bias.copy_(trained + extra)
+                rewards.append(self._outcomes(lessons)[:, 0].nan_to_num().cpu().numpy())
+        bias.copy_(trained)
+        gains = np.array(rewards) - rewards[0]
+        sure_gains = gains.mean(axis=1) - gains.std(axis=1) / len(lessons) ** 0.5
+        return np.take(_PATIENCES, sure_gains.argmax(axis=0))
+
+    def _outcomes(self, lessons: Sequence[Lesson]) -> Tensor:
+        """Texts by (reward, whether right, share read) by questions. NaN where there is no label."""
+        outcomes = []
+        for batch in self.batched(lessons):
             texts, gold = self.unzip(batch)
             rollouts = self.network.roll_out(texts, 1)
-            each = (
-                self._rewards(rollouts, texts, gold),
-                rollouts.answers == gold[:, None],
-                share_read(rollouts, texts),
+            right = rollouts.answers == gold[:, None]
+            each = torch.cat(
+                [self._rewards(rollouts, texts, gold), right, share_read(rollouts, texts)], dim=1
             )
-            figures.append(torch.cat(each, dim=1).transpose(1, 2)[gold != UNLABELLED])
-        if not figures:
-            return {}
-        return dict(zip(("score", "accuracy", "read"), torch.cat(figures).mean(dim=0).tolist(), strict=True))
+            outcomes.append(each.masked_fill(gold[:, None] == UNLABELLED, torch.nan))
+        return torch.cat(outcomes)
 
     def _rewards(self, rollouts: Rollouts, texts: Sequence[Text], gold: Tensor) -> Tensor:
         right = rollouts.answers == gold[:, None]
@@ -118,26 +136,38 @@ def reinforce(rollouts: Rollouts, rewards: Tensor, settings: JumperSettings) -> 
     if settings.clip_advantage:
         advantages = advantages.clamp(min=0)
     taken = _of_actions(rollouts.log_policy, rollouts.actions)
-    return -(advantages * rollouts.counted * taken).sum(dim=0).mean(dim=1)
+    entropy = -(rollouts.log_policy.exp() * rollouts.log_policy).sum(dim=4)
+    return -((advantages * taken + settings.entropy * entropy) * rollouts.counted).sum(dim=0).mean(dim=1)
 
 
-def imitation(rollouts: Rollouts, lengths: Tensor, gold: Tensor, haste: float) -> Tensor:
+def imitation(rollouts: Rollouts, gold: Tensor) -> Tensor:
     """Texts by questions: the cross-entropy of a reader who waits for the last piece, and then is right.
 
-    It jumps before that with a small chance, `haste`, or REINFORCE would never get to try it.
+    It teaches what a text that goes on looks like, which a policy that jumps at once would never find out.
     """
-    steps = torch.arange(1, 1 + len(rollouts.encoded), device=lengths.device)[:, None]
-    jumping = torch.where(steps == lengths, 1.0, haste / lengths)[..., None]
-    waits = rollouts.log_policy[..., WAIT].mean(dim=2)
-    jumps = _of_gold(rollouts.log_policy, gold).mean(dim=2)
-    return -(torch.lerp(waits, jumps, jumping) * rollouts.encoded[..., None]).sum(dim=0)
+    log_policy = rollouts.log_policy
+    taken = torch.where(
+        rollouts.last[..., None], _of_gold(log_policy, gold)[:, :, 0], log_policy[:, :, 0, :, WAIT]
+    )
+    return -(taken * rollouts.encoded[..., None]).sum(dim=0)
 
 
-def value_entropy(rollouts: Rollouts, gold: Tensor) -> Tensor:
-    """Texts by questions: the gold value's cross-entropy among the values alone, averaged over steps."""
+def log_expected_reward(rollouts: Rollouts, gold: Tensor) -> Tensor:
+    """Texts by questions: the exact log chance of ending on the gold value, from rollouts that never jump."""
+    encoded = rollouts.encoded[..., None]
+    waits = rollouts.log_policy[:, :, 0, :, WAIT] * encoded
+    jumps = _of_gold(rollouts.log_policy, gold)[:, :, 0] + waits.cumsum(dim=0) - waits
+    return torch.where(
+        gold == WAIT, waits.sum(dim=0), jumps.masked_fill(~encoded, NO_ACTION).logsumexp(dim=0)
+    )
+
+
+def value_entropies(rollouts: Rollouts, gold: Tensor) -> tuple[Tensor, Tensor]:
+    """The gold value's cross-entropy among the values alone: its mean over steps, and that at the last piece."""
     log_policy, encoded = rollouts.log_policy, rollouts.encoded[..., None]
     entropy = (log_policy[..., WAIT + 1 :].logsumexp(dim=4) - _of_gold(log_policy, gold)).mean(dim=2)
-    return (entropy * encoded).sum(dim=0) / encoded.sum(dim=0) * (gold > WAIT)
+    entropy = entropy * encoded * (gold > WAIT)
+    return entropy.sum(dim=0) / encoded.sum(dim=0), (entropy * rollouts.last[..., None]).sum(dim=0)
 
 
 def _of_gold(log_policy: Tensor, gold: Tensor) -> Tensor:

@@ -23,7 +23,7 @@ _RANGES = {
 
 @dataclass(frozen=True)
 class JumperSettings:
-    most_words: int = 40
+    most_words: int = 12
     """The longest piece."""
     widths: int = 5
     """Filters span 1 to this many tokens."""
@@ -41,15 +41,15 @@ class JumperSettings:
     """None gives small data more epochs."""
     batch_size: int = 50
     learning_rate: float = 0.002
-    warm_start: float = 0.4
-    """The share of epochs that maximise the exact chance of a right answer, before REINFORCE takes over."""
-    supervision: float = 0.5
+    warm_start: float = 0.6
+    """The share of epochs that are supervised, before REINFORCE takes over."""
+    supervision: float = 0.2
     """The weight of cross-entropy among the values at every step. It says nothing of when to jump."""
-    haste: float = 0.3
-    anchor: float = 0.0
     rollouts: int = 16
     exploration: float = 0.0
     """The chance of a uniformly random action."""
+    entropy: float = 0.0
+    """The weight of a bonus for an undecided policy, which keeps it trying other steps."""
     clip_advantage: bool = False
     waiting_reward: float = 0.0
     """Earned at each step without a jump."""

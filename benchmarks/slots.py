@@ -6,6 +6,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import meant
@@ -14,6 +15,7 @@ from meant.analysis.evaluation import evaluate_examples
 from meant.core.dataset import Dataset
 from meant.core.text import canonical
 from meant.methods.training import Recipe
+from meant.runtime.any_length import AnyLength
 from meant.runtime.classifier import Classifier
 from meant.runtime.model import Model
 
@@ -75,17 +77,16 @@ def small_model_times(data: Path) -> None:
 
 def prediction_time(model: Model, name: str, batches: list[list[str]]) -> None:
     """Predictions with the tagger and without it, and the encoder's pass alone: the best of several turns."""
-    classifier = model.predictor
-    while not isinstance(classifier, Classifier):
-        classifier = classifier.inner  # type: ignore[attr-defined]
-    model = replace(model, predictor=classifier)
-    without = replace(model, predictor=replace(classifier, tagger=None))
+    assert isinstance(model.predictor, AnyLength)
+    classifier = model.predictor.inner
+    assert isinstance(classifier, Classifier)
+    without = replace(model, predictor=replace(model.predictor, inner=replace(classifier, tagger=None)))
     works: dict[str, Callable[[list[str]], object]] = {
         "encoder_ms": lambda texts: classifier.encode(list(map(canonical, texts))),
         "without_slots_ms": without.predict_many,
         "with_slots_ms": model.predict_many,
     }
-    turns = [[seconds(lambda: list(map(work, batches))) for work in works.values()] for _ in range(_ROUNDS)]  # noqa: B023
+    turns = [[seconds(partial(list, map(work, batches))) for work in works.values()] for _ in range(_ROUNDS)]
     encoder, bare, whole = (1000 * min(each) / sum(map(len, batches)) for each in zip(*turns, strict=True))
     figures = dict(zip(works, (encoder, bare, whole), strict=True))
     record("slots", f"predicting snips, {name}", figures | {"added_share": (whole - bare) / encoder})

@@ -1,5 +1,6 @@
 """Examples' character spans as tags on units: the start of every method's slot training."""
 
+import reprlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -115,8 +116,8 @@ def _on_units(rows: Sequence[Marked], by_letter: bool) -> tuple[list[Marked], li
         marks = tuple(Mark(*next(widened), *mark[2:]) for mark in row.marks)
         fitted.append(row if marks == row.marks else replace(row, marks=marks))
         messages += [
-            f"{row.place}: the span {row.read[old.start : old.end]!r:.40} starts or ends inside a word or "
-            f"number, and is learned as {row.read[new.start : new.end]!r:.40}."
+            f"{row.place}: the span {reprlib.repr(row.read[old.start : old.end])} starts or ends inside a "
+            f"word or number, and is learned as {reprlib.repr(row.read[new.start : new.end])}."
             for old, new in zip(row.marks, marks, strict=True)
             if old != new
         ]
@@ -133,7 +134,7 @@ def _without_overlaps(row: Marked, kinds: Sequence[Kind], messages: list[str]) -
             kept.append(mark)
         elif winner[:3] != mark[:3]:
             learned, lost = (
-                f"{kinds[each.kind].name!r} ({row.read[each.start : each.end]!r:.40})"
+                f"{kinds[each.kind].name!r} ({reprlib.repr(row.read[each.start : each.end])})"
                 for each in (winner, mark)
             )
             messages.append(f"{row.place}: the spans {learned} and {lost} overlap. The first is learned.")

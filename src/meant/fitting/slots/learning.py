@@ -95,7 +95,7 @@ class _Learner:
 
     def _chain_error(self, scores: Floats, batch: Batch, rate: float) -> Floats:
         """Moves the transitions, and gives the gradient of the scores."""
-        tags, weights = batch.tags, self.tags.follows * np.exp(self.transitions.values)
+        tags, weights = batch.tags, np.where(self.tags.follows, np.exp(self.transitions.values), 0)
         chain = Chain(scores, batch.lengths, weights)
         previous = np.roll(tags, 1)
         previous[batch.firsts] = 0

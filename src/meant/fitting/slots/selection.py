@@ -24,11 +24,11 @@ def select_rows(annotation: Annotation, seed: int) -> tuple[list[Marked], int]:
     }
     rows = [distinct[key] for key in sorted(distinct)]
     dice.shuffle(rows)
-    has_slots = annotation.tags.of_intent.any(axis=1).tolist()
+    has_slots = set(annotation.tags.of_intent.nonzero()[0].tolist())
     needed: list[Marked] = []
     others: list[Marked] = []
     for row in rows:
-        (needed if row.marks or any(has_slots[intent] for intent in row.intents) else others).append(row)
+        (needed if row.marks or has_slots.intersection(row.intents) else others).append(row)
     # Intents with no slots only show more words that are not slots.
     others = [row for row in others if row.intents][: max(_FEWEST_WITHOUT_SLOTS, len(needed) // 4)]
     pieces = [piece for row in needed + others for piece in _short_pieces(row, annotation.by_letter)]

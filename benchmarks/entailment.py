@@ -18,7 +18,7 @@ from meant.methods.nli import DEFAULT_MODEL, label_phrase
 from meant.runtime.model import Model
 
 _BATCH = 16
-_TIMED_TEXTS = {"agnews": (100, 12), "banking77": (100, 1)}
+_TIMED_TEXTS = {"agnews": (40, 40), "banking77": (300, 3)}
 """How many texts meant and the pipeline are timed on. The pipeline takes seconds for one of banking77."""
 
 
@@ -41,6 +41,7 @@ def main() -> None:
             record("entailment", f"{run} speed", speed(model, arguments.model, texts, *_TIMED_TEXTS[name]))
         else:
             reference = None if arguments.alone else Memory(arguments.cache, verbose=0).cache(pipeline_answer)
+            run += " alone" * arguments.alone
             record("entailment", run, quality(model, arguments.model, rows, reference))
 
 

@@ -46,8 +46,9 @@ def fit(job: Job, settings: Settings) -> Fit:
         timeout=settings.timeout,
         characters=settings.characters,
     )
+    encoder = examples.encoder.name if examples.encoder else None
     # The model abstains by itself, so any share but 0 gives the same rule.
-    return Fit(predictor, Decider(np.zeros(2), None), encoder=examples.encoder and examples.encoder.name)
+    return Fit(predictor, Decider(np.zeros(2), None), encoder=encoder)
 
 
 def _examples(job: Job, shown: int) -> Examples:

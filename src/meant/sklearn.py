@@ -72,6 +72,8 @@ class IntentClassifier(ClassifierMixin, BaseEstimator):
         for row, prediction in zip(probabilities, predictions, strict=True):
             for entry in prediction.ranking:
                 row[columns[entry.intent]] += entry.confidence
+            if prediction.intent is None:
+                row *= prediction.confidence
             row[self.classes_ == self.null_label_] += max(1 - row.sum(), 0)
         return probabilities / probabilities.sum(axis=1, keepdims=True)
 

@@ -24,6 +24,7 @@ _FEWEST_TEXTS = 20
 _TRIAL_SENTENCES = 4000
 _FILLER_SKILL = 0.15  # how far from guessing toward always right the other sentences may get
 _FILLERS_A_TEXT = 2
+_LEAST_CUE_SCORE = 0.3
 
 
 class Cues(NamedTuple):
@@ -63,10 +64,16 @@ def find_cues(job: Job, encoder: Encoder, whole: Estimate | None) -> Cues | None
         sentences, cue = _sentences(example), each[:, column].argmax()
         dull = [position for position in np.argsort(each.max(axis=1))[:_FILLERS_A_TEXT] if position != cue]
         rows += [sentences[cue], *(replace(sentences[position], intent=None) for position in dull)]
-    return Cues(
-        replace(job, data=job.data.with_examples(rows), dev=[]),
-        Estimate(accuracy, len(trial), whole.untested),
-    )
+    chosen = replace(job, data=job.data.with_examples(rows), dev=[])
+    return Cues(_without_false_cues(chosen, encoder), Estimate(accuracy, len(trial), whole.untested))
+
+
+def _without_false_cues(job: Job, encoder: Encoder) -> Job:
+    """Filler that was taken for a cue lies among other filler, and scores near 0 for every intent."""
+    scores = KernelFitter(replace(job, unlabelled=[]), encoder).left_out_scores()
+    false = {repeat_key(text) for text, each in scores if each.max() < _LEAST_CUE_SCORE}
+    kept = (row for row in job.data.examples if row.intent is None or repeat_key(row.text) not in false)
+    return replace(job, data=job.data.with_examples(kept))
 
 
 def _sentences(example: Example) -> list[Example]:

@@ -21,9 +21,11 @@ from meant.runtime.classifier import Classifier
 from meant.runtime.encoder import Encoded, Encoder
 from meant.runtime.predictor import Request
 
-_ADAPTED_SCALE = 8.5
-_USUAL_SCOPE = np.interp(SHARES, (0, 0.05, 0.2, 0.5, 1), (0.0, 0.12, 0.3, 0.6, 1.2))
+_ADAPTED_SCALE = 9.5
+_SCOPE_FROM_NAMES = np.interp(SHARES, (0, 0.05, 0.2, 0.5, 1), (0.0, 0.1, 0.25, 0.45, 1.1))
+_SCOPE_FROM_EXAMPLES = _SCOPE_FROM_NAMES + 0.12
 _FEWEST_PROBES, _MOST_PROBES = 20, 300  # unlabelled texts kept back to set the threshold
+_JUNK_TARGET = 0.3  # at 1, nonsense would outweigh a handful of real rows wherever the data is thin
 _MOST_JOINED_ROWS = 2000
 _REHEARSAL_FOLDS = 5
 _REHEARSAL_ROWS = 5000
@@ -40,7 +42,9 @@ class KernelFitter:
     def __init__(self, job: Job, encoder: Encoder) -> None:
         self.job, self.encoder = job, encoder
         self.rows = to_rows(job.data.examples, job.intents)
-        self._made_up = to_rows([*label_examples(job), *nonsense()], job.intents)
+        junk = to_rows(nonsense(), job.intents)
+        junk.targets *= np.float32(_JUNK_TARGET)
+        self._made_up = to_rows(label_examples(job), job.intents).plus(junk)
         self._multi_label = job.data.is_multi_label
         self._unlabelled = sample_unlabelled(job.unlabelled, job.seed)
         rows = self.rows.plus(self._made_up)
@@ -63,7 +67,8 @@ class KernelFitter:
         if self._multi_label:
             # A joined row vouches for its halves, so leaving one row out is no fair test.
             held_out = HeldOut.joined([self._on_joined(*each) for each in self.rehearsals()] or [held_out])
-        unadapted, scale, scope = held_out, USUAL_SCALE, _USUAL_SCOPE
+        unadapted, scale = held_out, USUAL_SCALE
+        scope = _SCOPE_FROM_EXAMPLES if len(self.rows) else _SCOPE_FROM_NAMES
         if self._unlabelled:
             probes = self._unlabelled[: min(len(self._unlabelled) // 10, _MOST_PROBES)]
             taught = self._unlabelled[len(probes) :]

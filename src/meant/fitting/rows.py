@@ -76,7 +76,7 @@ def nonsense() -> list[Example]:
         " ".join("".join(keys.choices(row, k=keys.randint(3, 9))) for _ in range(keys.choice((1, 1, 2, 3))))
         for row in _KEY_ROWS * (_MASHES // len(_KEY_ROWS))
     ]
-    return [Example(text, None) for text in (*mashes, *_KEY_ROWS[:3], *"bdfgjqvwxzжξק")]
+    return [Example(text, None) for text in (*mashes, *_KEY_ROWS[:3], *string.ascii_lowercase, *"жξק")]
 
 
 def spread_over_intents(rows: Rows, seed: int) -> Ints:

@@ -31,10 +31,12 @@ _SHORTEST_IN_PASSAGES = 400
 class _Trace(NamedTuple):
     """One held-out text, read to its end."""
 
-    totals: Floats
-    """Steps by intents."""
+    steps: Floats
+    """Pieces by intents."""
+    scopes: Floats
     target: Floats
     whole_is_right: float
+    whole_scope: float
 
 
 def for_any_length(fit: Fit, fitter: KernelFitter, inner: Predictor, loss: float, by_sentence: bool) -> Fit:
@@ -69,12 +71,16 @@ def _fit_rule(rule: StoppingRule, rehearsals: Iterable[tuple[Classifier, Rows]],
     traces = [trace for classifier, rows in rehearsals for trace in _traces(rule, classifier, rows)]
     if len(traces) < _FEWEST_ROWS:
         return replace(rule, least_lead=2 * _USUAL_LEAD)
-    leads = [lead(trace.totals) for trace in traces]
-    chosen = replace(rule, least_lead=None)
+    gain = max(0.0, float(np.median([trace.whole_scope - trace.scopes[:2].max() for trace in traces])))
+    running = [
+        (trace.steps * (trace.scopes + gain >= rule.least_scope)[:, None]).cumsum(axis=0) for trace in traces
+    ]
+    leads = [lead(totals) for totals in running]
+    chosen = replace(rule, least_lead=None, scope_gain=gain)
     for least in _LEADS[::-1]:
         stops = [
-            (trace.totals[np.argmax(each >= least)], trace)
-            for trace, each in zip(traces, leads, strict=True)
+            (totals[np.argmax(each >= least)], trace)
+            for trace, totals, each in zip(traces, running, leads, strict=True)
             if (each >= least).any()
         ]
         losses = np.array([trace.whole_is_right - trace.target[totals.argmax()] for totals, trace in stops])
@@ -91,12 +97,9 @@ def _fit_rule(rule: StoppingRule, rehearsals: Iterable[tuple[Classifier, Rows]],
 def _traces(rule: StoppingRule, classifier: Classifier, rows: Rows) -> list[_Trace]:
     pieces = [[piece.text for piece in islice(rule.pieces(text), _MOST_PIECES)] for text in rows.texts]
     scores = classifier.score([piece for each in pieces for piece in each], Request())
-    steps = log_chances(scores.probabilities) * (scores.scope >= rule.least_scope)[:, None]
+    wholes = classifier.score(rows.texts, Request())
+    edges = np.cumsum([len(each) for each in pieces])[:-1]
+    steps, scopes = np.split(log_chances(scores.probabilities), edges), np.split(scores.scope, edges)
     targets = rows.targets.toarray()[:, :-1]
-    wholes = classifier.score(rows.texts, Request()).probabilities.argmax(axis=1)
-    return [
-        _Trace(each.cumsum(axis=0), target, target[whole])
-        for each, target, whole in zip(
-            np.split(steps, np.cumsum([len(each) for each in pieces])[:-1]), targets, wholes, strict=True
-        )
-    ]
+    right = targets[np.arange(len(rows)), wholes.probabilities.argmax(axis=1)]
+    return [_Trace(*each) for each in zip(steps, scopes, targets, right, wholes.scope, strict=True)]

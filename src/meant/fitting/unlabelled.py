@@ -12,8 +12,8 @@ from meant.fitting.rows import Rows
 _MOST_TEXTS = 10_000
 _ROUNDS = 6
 _SHARPNESS = 30.0
-_EVENNESS = 0.7  # 1 would give every intent the same number of texts, and 0 lets a few labels take most
-_ANCHOR = 0.3
+_EVENNESS = 0.8  # 1 would give every intent the same number of texts, and 0 lets a few labels take most
+_ANCHOR = 0.4
 _HEAD_TO_COSINE = 0.7
 _NEIGHBOURS = 10
 _NEIGHBOURS_SAY = 0.7

@@ -33,8 +33,8 @@ class AnyLength(Predictor, kind="any-length"):
         ]
         return Scores.joined(parts).take(sorted(range(len(texts)), key=(short + long).__getitem__))
 
-    def check(self) -> None:
-        self.inner.check()
+    def check(self) -> Scores | None:
+        return self.inner.check()
 
     def cutter(self) -> Cutter:
         return self.stopping.cutter()

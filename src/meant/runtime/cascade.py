@@ -39,6 +39,6 @@ class Cascade(Predictor, kind="cascade"):
             scores.probabilities[unsettled], scores.scope[unsettled] = full.probabilities, full.scope
         return scores
 
-    def check(self) -> None:
+    def check(self) -> Scores | None:
         self.quick.check()
-        self.full.check()
+        return self.full.check()

@@ -39,6 +39,8 @@ class StoppingRule(Part, kind="stopping-rule"):
     """None never stops."""
     calibration: SingleLabel
     """Of the totals at a stop."""
+    scope_gain: float = 0.0
+    """Added to a piece's scope, which is lower than a whole text's for being short."""
 
     def cutter(self) -> Cutter:
         return Cutter(most_words=self.piece_words, clauses=False)
@@ -71,6 +73,7 @@ class Tally:
         self._witnesses = np.where(support > self._support, len(self._pieces), self._witnesses)
         self._support = np.maximum(support, self._support)
         self._pieces.append(piece)
+        scope += self._rule.scope_gain
         if self._rule.least_lead is None or scope < self._rule.least_scope:
             return None
         self._totals = totals = self._totals + log_chances(probabilities)

@@ -149,7 +149,9 @@ def load_model(folder: Path) -> Model:
     try:
         if not isinstance(model, Model):
             raise TypeError(f"it holds a lone {model.kind}")
-        model.predictor.check()
+        model.request()
+        if (scores := model.predictor.check()) and scores.probabilities.shape[1] != len(model.intents):
+            raise ValueError("its scores do not match its intents")
     except MeantError:
         raise
     except Exception as error:  # the tokenizer and the inference runtime raise plain Exceptions

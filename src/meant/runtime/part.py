@@ -2,9 +2,10 @@
 
 import pkgutil
 from dataclasses import dataclass
+from functools import cached_property
 from importlib import import_module
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,6 +29,16 @@ class Part:
         if kind:
             cls.kind = kind
             _KINDS[kind] = cls
+
+    def __getstate__(self) -> dict[str, Any]:
+        """For joblib and Ray, which pickle. Open sessions cannot be, and are opened again on use."""
+        lazy = {
+            name
+            for base in type(self).__mro__
+            for name, member in vars(base).items()
+            if isinstance(member, cached_property)
+        }
+        return {name: value for name, value in vars(self).items() if name not in lazy}
 
     def shared(self) -> Self:
         """The loader keeps what this returns, so a large part can offer an equal one already in memory."""

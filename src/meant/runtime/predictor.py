@@ -66,9 +66,9 @@ class Predictor(Part):
         """Texts come as the user gave them, never blank. One's scores do not depend on the others."""
         raise NotImplementedError
 
-    def check(self) -> None:
-        """Runs at load: opens what is opened lazily, and raises if the parts do not fit together."""
-        self.score(["hello"], Request())
+    def check(self) -> Scores | None:
+        """Runs at load: scores a trial text, which opens every part and raises if they do not fit."""
+        return self.score(["hello"], Request())
 
     def saving_notice(self) -> str | None:
         """What a user should know before sharing the saved folder."""

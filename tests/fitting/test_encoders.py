@@ -1,0 +1,102 @@
+"""Each family against transformers, and real encoders with their own pooling and prefix."""
+
+import json
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+import transformers
+
+from meant.core.errors import ModelError
+from meant.fitting.encoders import ENGLISH, load_encoder
+from meant.fitting.encoders.checkpoint import read_json, read_weights, to_checkpoint
+from meant.fitting.encoders.graph import build_graph
+from meant.fitting.encoders.hub import locate
+from meant.runtime.part import File
+
+TEXTS = [
+    "Where is my card?",
+    "hi",
+    "I'd like to send 40 euros to Zoë, who lives in Köln, before Friday. " * 3,
+]
+
+
+def reference(folder, texts, pooling="mean"):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    model = transformers.AutoModel.from_pretrained(folder, dtype=torch.float32).eval()
+    with torch.no_grad():
+        states = [model(torch.tensor([tokenizer(text).input_ids])).last_hidden_state[0] for text in texts]
+    pool = {"mean": lambda each: each.mean(0), "cls": lambda each: each[0], "max": lambda each: each.amax(0)}
+    return torch.nn.functional.normalize(torch.stack([pool[pooling](each) for each in states])).numpy()
+
+
+def tiny(family, folder, dtype=torch.float32):
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4, "intermediate_size": 64}
+    config = transformers.AutoConfig.for_model(family, vocab_size=30522, initializer_range=0.15, **sizes)
+    transformers.AutoModelForMaskedLM.from_config(config).to(dtype).save_pretrained(folder)
+    shutil.copy(locate(ENGLISH) / "tokenizer.json", folder)
+    (folder / "tokenizer_config.json").write_text('{"tokenizer_class": "BertTokenizer"}')
+    return folder
+
+
+@pytest.fixture
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+
+@pytest.mark.usefixtures("own_cache")
+@pytest.mark.parametrize("family", ["bert", "roberta", "xlm-roberta", "distilbert", "mpnet"])
+def test_each_family_equals_transformers(family, tmp_path):
+    folder = tiny(family, tmp_path / family)
+    expected, encoder = reference(folder, TEXTS), load_encoder(str(folder))
+    assert encoder.name == family
+    assert (encoder.vectors(TEXTS) * expected).sum(axis=1).min() > 0.998
+
+    checkpoint = to_checkpoint(read_json(folder / "config.json"), read_weights(folder / "model.safetensors"))
+    in_fp32 = replace(
+        encoder,
+        graph=File(".onnx", build_graph(checkpoint, {})),
+        words=checkpoint.words,
+        word_scales=np.ones(30522, "f"),
+    )
+    assert in_fp32.vectors(TEXTS) == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.usefixtures("own_cache")
+@pytest.mark.parametrize(
+    ("settings", "pooling"),
+    [
+        ({"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False}, "cls"),
+        ({"pooling_mode": "max"}, "max"),
+    ],
+)
+def test_takes_the_pooling_and_prompt_that_the_folder_declares(settings, pooling, tmp_path):
+    folder = tiny("bert", tmp_path / "model", torch.bfloat16)
+    (folder / "1_Pooling").mkdir()
+    (folder / "1_Pooling" / "config.json").write_text(json.dumps(settings))
+    prompts = {"prompts": {"ask": "question: "}, "default_prompt_name": "ask"}
+    (folder / "config_sentence_transformers.json").write_text(json.dumps(prompts))
+    expected = reference(folder, [f"question: {text}" for text in TEXTS], pooling)
+    assert (load_encoder(str(folder)).vectors(TEXTS) * expected).sum(axis=1).min() > 0.998
+
+
+@pytest.mark.parametrize(("source", "prefix"), [(ENGLISH, ""), ("intfloat/e5-small-v2", "query: ")])
+def test_real_encoders_equal_transformers(source, prefix):
+    expected = reference(locate(source), [prefix + text for text in TEXTS])
+    assert (load_encoder(source).vectors(TEXTS) * expected).sum(axis=1).min() > 0.993
+
+
+def test_a_vector_does_not_depend_on_its_batch():
+    encoder = load_encoder(ENGLISH)
+    texts = [*TEXTS, "Where is my cash?", "word " * 600]
+    assert np.array_equal(encoder.vectors(texts), np.concatenate([encoder.vectors([text]) for text in texts]))
+
+
+def test_another_architecture_gets_the_list_of_families(tmp_path):
+    (tmp_path / "config.json").write_text('{"model_type": "gpt2"}')
+    (tmp_path / "model.safetensors").touch()
+    with pytest.raises(ModelError, match=r"a gpt2 model.*BERT, RoBERTa, XLM-R, DistilBERT and MPNet"):
+        load_encoder(str(tmp_path))

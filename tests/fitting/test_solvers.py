@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+from scipy import sparse
+
+from meant.core.arrays import sigmoid, softmax, unit_rows
+from meant.core.metrics import calibration_error, reliability
+from meant.fitting.calibration import fit_logistic, fit_single_label
+from meant.fitting.held_out import HeldOut
+from meant.fitting.ridge import Kernel, Points, solve_exactly, solve_on_centres
+
+KERNEL = Kernel(sharpness=2.5, ngram_weight=0.3, ridge=0.1)
+
+
+@pytest.fixture(params=range(3))
+def problem(request):
+    random = np.random.default_rng(request.param)
+    vectors = unit_rows(random.normal(size=(40, 8))).astype(np.float32)
+    ngrams = unit_rows(random.random((40, 1000)) * (random.random((40, 1000)) < 0.05)).astype(np.float32)
+    gram = np.exp(2.5 * (vectors @ vectors.T - 1)) + 0.3 * ngrams @ ngrams.T
+    targets = np.eye(4, dtype=np.float32)[np.arange(40) // 10]
+    looseness = random.choice([1, 8], 40).astype(np.float32)
+
+    def without(left_out):
+        kept = np.setdiff1d(np.arange(40), left_out)
+        system = gram[np.ix_(kept, kept)] + np.diag(0.1 * looseness[kept])
+        return gram[np.ix_(left_out, kept)] @ np.linalg.solve(system, targets[kept])
+
+    return Points(vectors, sparse.csr_array(ngrams)), targets, looseness, without
+
+
+def test_closed_forms_equal_solving_again(problem):
+    points, targets, looseness, without = problem
+    solution = solve_exactly(KERNEL, points, targets, looseness, [slice(10, 20)])
+    assert solution.held_out == pytest.approx(np.concatenate([without([row]) for row in range(40)]), abs=1e-4)
+    assert solution.group_held_out == pytest.approx(without(np.arange(10, 20)), abs=1e-4)
+
+
+def test_with_every_row_a_centre_nystroem_is_exact(problem):
+    points, targets, looseness, without = problem
+    tested = np.array([3, 17, 31])
+    solution = solve_on_centres(KERNEL, points, sparse.csr_array(targets), looseness, np.arange(40), tested)
+    assert solution.held_out == pytest.approx(without(tested), abs=5e-3)
+    assert solution.weights == pytest.approx(
+        solve_exactly(KERNEL, points, targets, looseness).weights, abs=5e-3
+    )
+
+
+def test_logistic_regression_finds_the_true_weights():
+    random = np.random.default_rng(0)
+    features, weights = random.normal(size=(20_000, 3)), np.array([2, -1, 0.5])
+    outcomes = random.random(20_000) < sigmoid(features @ weights)
+    assert fit_logistic(features, outcomes, np.zeros(3), np.full(3, 10.0)) == pytest.approx(weights, abs=0.1)
+
+
+@pytest.mark.parametrize("true_scale", [1.5, 12])
+def test_calibration_mends_scores_of_any_scale(true_scale):
+    random = np.random.default_rng(0)
+    scores = random.normal(0, 0.4, (8000, 5)).astype(np.float32)
+    targets = random.multinomial(1, softmax(scores.astype(float) * true_scale))
+    probabilities = fit_single_label(scores[:4000], targets[:4000], 5).probabilities(scores[4000:])
+    right = probabilities.argmax(axis=1) == targets[4000:].argmax(axis=1)
+    assert calibration_error(reliability(probabilities.max(axis=1), right)) < 0.03
+    assert (probabilities.argmax(axis=1) == scores[4000:].argmax(axis=1)).all()
+    assert (probabilities.sum(axis=1) <= 1 + 1e-6).all()
+
+
+@pytest.mark.parametrize("reject", [0.03, 0.05, 0.2])
+def test_the_threshold_turns_away_the_share_asked_for(reject):
+    seen, new = np.random.default_rng(0).normal(size=(2, 20_000))
+    rows = HeldOut(np.ones((20_000, 1)), seen, np.ones((20_000, 1)))
+    assert (new < rows.with_dev(rows).decider().threshold(reject)).mean() == pytest.approx(reject, rel=0.2)
+    assert reject / 2 < (new < rows.decider().threshold(reject)).mean() < reject * 1.1

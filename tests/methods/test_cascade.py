@@ -1,0 +1,107 @@
+import random
+
+import pytest
+
+import meant
+from meant.fitting import kernel_head
+from meant.runtime.cascade import Cascade
+from meant.runtime.encoder import Encoder
+
+OPENINGS = [
+    "",
+    "please",
+    "can you",
+    "I want to",
+    "help me",
+    "how do I",
+    "I need to",
+    "let's",
+    "could we",
+    "now",
+]
+ENDINGS = [
+    "",
+    "today",
+    "for me",
+    "right now",
+    "again",
+    "tomorrow",
+    "quickly",
+    "thanks",
+    "tonight",
+    "if possible",
+]
+ACTIONS = {
+    "book": ["book a", "reserve a", "get me a"],
+    "cancel": ["cancel my", "call off my", "drop the"],
+    "price": ["check the price of a", "see the cost of a", "get a quote for a"],
+}
+THINGS = {"flight": ["flight", "plane ticket"], "hotel": ["hotel", "room"], "car": ["rental car", "taxi"]}
+STRANGERS = [
+    "book a dentist visit",
+    "cancel my newspaper",
+    "what is love",
+    "please water the plants",
+    "asdkj",
+]
+
+
+@pytest.fixture(scope="module")
+def rows():
+    rows = [
+        {"text": f"{opening} {verb} {noun} {ending}".strip(), "intent": f"{action}_{thing}"}
+        for action, verbs in ACTIONS.items()
+        for thing, nouns in THINGS.items()
+        for verb in verbs
+        for noun in nouns
+        for opening in OPENINGS
+        for ending in ENDINGS
+    ]
+    return random.Random(0).sample(rows, 2100)
+
+
+@pytest.fixture(scope="module")
+def cascade(rows):
+    return meant.train(rows[:1800])
+
+
+def test_plain_texts_skip_the_encoder_and_lose_nothing(cascade, rows, monkeypatch):
+    texts = [row["text"] for row in rows[1800:]]
+    encoded, encode = [], Encoder.encode
+    monkeypatch.setattr(
+        Encoder, "encode", lambda self, sequences: encoded.extend(sequences) or encode(self, sequences)
+    )
+    answers = cascade.predict_many(texts, reject=0)
+    assert len(encoded) < len(texts) / 2
+    assert [each.intent for each in answers] == [row["intent"] for row in rows[1800:]]
+
+
+@pytest.mark.parametrize("reject", [0.05, 0.2, 0.6])
+def test_strangers_are_turned_away(cascade, reject):
+    assert [each.intent for each in cascade.predict_many(STRANGERS, reject=reject)] == [None] * len(STRANGERS)
+
+
+def test_an_answer_is_the_same_alone_and_after_saving(cascade, rows, tmp_path):
+    texts = STRANGERS + [row["text"] for row in rows[-20:]]
+    cascade.save(tmp_path / "model")
+    loaded = meant.load(tmp_path / "model")
+    for together, alone in zip(cascade.predict_many(texts), map(loaded.predict, texts), strict=True):
+        assert (together.intent, together.confidence) == (
+            alone.intent,
+            pytest.approx(alone.confidence, abs=1e-3),
+        )
+    assert len(list((tmp_path / "model").glob("*tokenizer*"))) == 1
+
+
+def test_small_data_takes_the_full_path(cascade, rows):
+    assert isinstance(cascade.predictor.inner, Cascade)
+    assert not isinstance(meant.train(rows[:300]).predictor.inner, Cascade)
+
+
+def test_data_too_large_for_the_exact_solve_trains_on_bounded_centres(rows, monkeypatch):
+    for name, value in {"MOST_EXACT_ROWS": 500, "_CENTRES": 200}.items():
+        monkeypatch.setattr(kernel_head, name, value)
+    model = meant.train(rows[:900])
+    assert model.summary.estimate.rows < 200
+    assert meant.evaluate(model, rows[1800:]).closed_set_accuracy > 0.99
+    assert model.predict("please water the plants").intent is None

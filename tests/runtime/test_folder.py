@@ -1,0 +1,148 @@
+import errno
+import json
+import os
+import shutil
+import zlib
+from pathlib import Path
+
+import numpy as np
+import onnx
+import pytest
+
+import meant
+from meant.core.errors import ModelError
+from meant.runtime.folder import FORMAT, MANIFEST
+from meant.runtime.session import open_session
+
+SAVED = Path(__file__).parent / "saved"
+
+
+@pytest.fixture(scope="module")
+def small(toy_rows):
+    return meant.train(toy_rows, method="tfidf")
+
+
+@pytest.fixture
+def folder(small, tmp_path):
+    small.save(tmp_path / "model")
+    return tmp_path / "model"
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def edit_manifest(folder, change):
+    manifest = json.loads((folder / MANIFEST).read_text())
+    change(manifest)
+    (folder / MANIFEST).write_text(json.dumps(manifest))
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+def test_a_model_of_each_format_gives_its_recorded_answers(version):
+    model = meant.load(SAVED / f"format-{version}")
+    for recorded in json.loads((SAVED / f"format-{version}.json").read_text()):
+        answer = model.predict(recorded["text"], early="read" in recorded).to_dict()
+        assert answer["intent"] == recorded["intent"]
+        assert answer["confidence"] == pytest.approx(recorded["confidence"], abs=0.02)
+        assert answer.get("evidence") == recorded.get("evidence")
+        assert [(each["name"], each["value"]) for each in answer["slots"]] == [
+            (each["name"], each["value"]) for each in recorded["slots"]
+        ]
+
+
+def test_a_newer_format_asks_for_an_upgrade(folder):
+    edit_manifest(folder, lambda manifest: manifest.update(format=FORMAT + 1))
+    with pytest.raises(ModelError, match="Upgrade meant"):
+        meant.load(folder)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda folder: (folder / MANIFEST).write_text("{"),
+        lambda folder: (folder / MANIFEST).write_text("[]"),
+        lambda folder: (folder / "arrays.safetensors").unlink(),
+        lambda folder: os.truncate(folder / "arrays.safetensors", 1000),
+        lambda folder: edit_manifest(folder, lambda manifest: manifest["root"]["fields"].pop("decider")),
+        lambda folder: edit_manifest(folder, lambda manifest: manifest["root"]["fields"].update(predictor=3)),
+        lambda folder: edit_manifest(folder, lambda manifest: manifest["root"]["fields"].update(decider=3)),
+        lambda folder: edit_manifest(folder, lambda manifest: manifest["root"]["fields"]["intents"].pop()),
+    ],
+)
+def test_damage_is_named(folder, damage):
+    damage(folder)
+    with pytest.raises(ModelError, match="is damaged"):
+        meant.load(folder)
+
+
+def test_a_folder_cannot_name_code(folder):
+    edit_manifest(folder, lambda manifest: manifest["root"].update(kind="os.system"))
+    with pytest.raises(ModelError, match="unknown here"):
+        meant.load(folder)
+
+
+@pytest.mark.parametrize("name", ["../outside", "link"])
+def test_a_folder_cannot_name_a_file_outside_itself(folder, name):
+    (folder.parent / "outside").write_bytes(b"mine")
+    (folder / "link").symlink_to(folder.parent / "outside")
+    edit_manifest(folder, lambda manifest: manifest["files"].update({name: zlib.crc32(b"mine")}))
+    with pytest.raises(ModelError, match="not a file in the folder"):
+        meant.load(folder)
+
+
+def test_a_graph_cannot_read_a_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine").write_bytes(bytes(4096))
+    tensor = onnx.numpy_helper.from_array(np.zeros(4096, np.uint8), "data")
+    onnx.external_data_helper.set_external_data(tensor, "mine")
+    tensor.ClearField("raw_data")
+    output = onnx.helper.make_tensor_value_info("copy", onnx.TensorProto.UINT8, [4096])
+    graph = onnx.helper.make_graph(
+        [onnx.helper.make_node("Identity", ["data"], ["copy"])], "g", [], [output], [tensor]
+    )
+    model = onnx.helper.make_model(graph, opset_imports=[onnx.helper.make_opsetid("", 17)], ir_version=8)
+    with pytest.raises(Exception, match=os.devnull):
+        open_session(model.SerializeToString())
+
+
+@pytest.mark.parametrize("failure", [OSError(errno.ENOSPC, "No space left on device"), KeyboardInterrupt()])
+@pytest.mark.parametrize(("step", "call"), [("fsync", 1), ("fsync", 2), ("rename", 1), ("rename", 2)])
+def test_a_failed_save_leaves_the_old_model(folder, toy_rows, monkeypatch, failure, step, call):
+    before, other, real, calls = (
+        contents(folder),
+        meant.train(toy_rows[:12], method="tfidf"),
+        getattr(os, step),
+        [],
+    )
+
+    def failing(*arguments):
+        calls.append(arguments)
+        if len(calls) == call:
+            raise failure
+        return real(*arguments)
+
+    monkeypatch.setattr(os, step, failing)
+    with pytest.raises((ModelError, KeyboardInterrupt)):
+        other.save(folder)
+    assert contents(folder) == before
+    assert list(folder.parent.iterdir()) == [folder]
+
+
+def test_saving_replaces_a_model_and_nothing_else(small, folder, toy_rows):
+    meant.train(toy_rows[:12], method="tfidf").save(folder)
+    assert meant.load(folder).intents == ["music", "weather"]
+    (folder / "notes.txt").write_text("mine")
+    for place in (folder, folder.parent, folder / "notes.txt"):
+        with pytest.raises(ModelError, match="Choose another"):
+            small.save(place)
+    assert (folder / "notes.txt").read_text() == "mine"
+
+
+def test_a_loaded_model_outlives_its_folder_and_shares_its_encoder(bank_folder, tmp_path):
+    copy = shutil.copytree(bank_folder, tmp_path / "copy")
+    one, other = meant.load(bank_folder), meant.load(copy)
+    shutil.rmtree(copy)
+    other.save(copy)
+    assert meant.load(copy).predict("I lost my card") == one.predict("I lost my card")
+    assert one.predictor.inner.encoder is other.predictor.inner.encoder

@@ -43,7 +43,7 @@ def train(
     from meant.methods.training import Recipe
 
     recipe = Recipe.checked(method, settings, None if encoder is None else os.fspath(encoder), reject, seed)
-    options = {"text_column": text_column, "label_column": label_column, "language": language}
+    options: dict[str, Any] = {"text_column": text_column, "label_column": label_column, "language": language}
     return recipe.train(
         Dataset() if data is None else read(data, **options),
         dev=[] if dev is None else read(dev, **options).examples,
@@ -142,7 +142,7 @@ def compare(
     from meant.data.labels import read_labels
 
     entries = parse_entries(methods, None if encoder is None else os.fspath(encoder), reject, seed)
-    options = {"text_column": text_column, "label_column": label_column, "language": language}
+    options: dict[str, Any] = {"text_column": text_column, "label_column": label_column, "language": language}
     dataset = read(data, **options)
     learned, tested = split_examples(
         dataset.examples, None if test is None else read(test, **options).examples, seed

@@ -58,6 +58,7 @@ def test_intervals_match_the_textbook_and_do_not_shrink_with_repeats():
     assert macro_f1_interval(0.8, pairs_of(right), 0) == pytest.approx((0.715, 0.87), abs=0.02)
     assert share_interval(0.8, pairs_of(right) * 5) == share_interval(0.8, pairs_of(right))
     assert macro_f1_interval(0.8, pairs_of(right) * 5, 0) == pytest.approx((0.715, 0.87), abs=0.02)
+    assert macro_f1_interval(1, pairs_of([True] * 5), 0) is None
     best = np.ones(100, bool)
     assert [clearly_worse(np.arange(100) >= lost, best, pairs_of(right)) for lost in (0, 5, 6)] == [
         False,

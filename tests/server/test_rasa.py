@@ -69,6 +69,8 @@ def test_a_buttons_payload_names_its_intent():
         ("sum", 5),
     ]
     assert parse_payload("/restart", [])["intent"] == {"name": "restart", "confidence": 1.0}
-    assert parse_payload("/pay{broken}", [])["entities"] == []
+    for broken in ("{broken}", '{"sum": 1e999}', '{"sum": "\ud800"}', '{"a":' * 900 + "1" + "}" * 900):
+        parse = parse_payload(f"/pay@1{broken}", [])
+        assert (parse["intent"], parse["entities"]) == ({"name": "pay", "confidence": 1}, [])
     assert parse_payload("/pay bill", ["pay bill"])["intent"]["name"] == "pay bill"
     assert [parse_payload(text, []) for text in ("/ ", "/home is full", "a/b")] == [None] * 3

@@ -189,7 +189,8 @@ def _scored(name: str, pairs: Sequence[Pair], with_slots: bool, seed: int) -> Re
     }
     result = Result(name, macro_f1=figures.macro_f1, calibration_error=figures.calibration_error)
     result.slot_f1 = figures.slots.f1 if figures.slots else None
-    result.intervals["macro_f1"] = macro_f1_interval(figures.macro_f1, pairs, seed)
+    if interval := macro_f1_interval(figures.macro_f1, pairs, seed):
+        result.intervals["macro_f1"] = interval
     for figure, (share, rows) in shares.items():
         setattr(result, figure, share)
         if interval := share_interval(share, rows):

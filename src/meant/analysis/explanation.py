@@ -107,8 +107,8 @@ def explain_text(
 
 
 def exact_request(model: Model) -> Request:
-    """With a threshold that nothing passes, a predictor takes no short cut: its scores can be compared."""
-    return replace(model.request(), slots=False, threshold=np.inf)
+    """Takes no short cut, so that the scores of different texts can be compared."""
+    return replace(model.request(), slots=False, thorough=True)
 
 
 def without(text: str, spans: Sequence[tuple[int, int]]) -> str:

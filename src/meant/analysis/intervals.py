@@ -25,8 +25,8 @@ def share_interval(share: float | None, pairs: Sequence[Pair]) -> Interval | Non
     return min(float(low), share), max(float(high), share)
 
 
-def macro_f1_interval(macro_f1: float, pairs: Sequence[Pair], seed: int) -> Interval:
-    """By the Bayesian bootstrap, in which no draw loses a rare intent."""
+def macro_f1_interval(macro_f1: float, pairs: Sequence[Pair], seed: int) -> Interval | None:
+    """By the Bayesian bootstrap, which loses no rare intent, but can say nothing if every answer is right."""
     nulls = [None] if any(not example.intents for example, _ in pairs) else []
     gold = [set(example.intents or nulls) for example, _ in pairs]
     found = [set(found_intents(prediction) or nulls) for _, prediction in pairs]
@@ -40,7 +40,7 @@ def macro_f1_interval(macro_f1: float, pairs: Sequence[Pair], seed: int) -> Inte
     figures = np.array([np.mean(2 * (right @ each) / (either @ each)) for each in _row_weights(pairs, seed)])
     # F1 on a few rows an intent shifts under reweighting, so only the spread is taken from the draws.
     low, high = np.quantile(figures - np.median(figures) + macro_f1, _TAILS).clip(0, 1)
-    return float(low), float(high)
+    return (float(low), float(high)) if high - low > 1e-9 else None
 
 
 def clearly_worse(right: Bools, best_right: Bools, pairs: Sequence[Pair]) -> bool:

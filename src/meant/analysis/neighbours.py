@@ -36,7 +36,7 @@ class Neighbours:
         texts = [canonical(example.text) for example in self.examples]
         self._vectorize: Callable[[Sequence[str]], Any]
         if encoder := _encoder_in(model.predictor):
-            self._vectorize = lambda texts: encoder.encode(encoder.tokenize(texts)).vectors
+            self._vectorize = lambda texts: encoder.read(texts).vectors
             self._vectors: Any = encoder.vectors(texts)
         else:
             from sklearn.feature_extraction.text import TfidfVectorizer

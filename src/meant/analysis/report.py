@@ -11,6 +11,7 @@ _SCRIPTS = (
     "vendor/chart.umd.min.js",
     "common.js",
     "charts.js",
+    "confusions.js",
     "results.js",
     "live.js",
     "compare.js",

@@ -106,8 +106,6 @@ def _map(model: Model, examples: Sequence[Example]) -> list[dict[str, Any]]:
 def _trade(model: Model, examples: Sequence[Example], early: bool) -> list[dict[str, Any]]:
     """What each value of `reject` would give. Texts are scored once, and only the threshold moves."""
     request, answering = replace(exact_request(model), early=early), model.request(reject=0)
-    if early:  # where reading stops depends on the threshold, so it must be the real one
-        request = replace(request, threshold=model.request().threshold)
     rows: list[tuple[float, bool, bool]] = [
         (np.nan, bool(each.intents), False) for each in examples if is_blank(each.text)
     ]

@@ -66,7 +66,8 @@ class Lane:
     def _take(self) -> list[_Job]:
         """The oldest job, and as many like it as a batch has room for."""
         first = self._waiting.popleft()
-        batch, others = [first], []
+        batch = [first]
+        others: list[_Job] = []
         texts, characters = len(first.texts), first.characters
         while self._merges and self._waiting and len(others) < _BATCH_TEXTS:
             job = self._waiting[0]

@@ -156,8 +156,8 @@ def _as_refusal(error: Exception) -> Refusal:
         case MeantError():
             return Refusal(502, str(error))
     # The error's own message could quote a client's text.
-    place = traceback.extract_tb(error.__traceback__)[-1]
-    log.error("A request failed with %s at %s:%s.", type(error).__name__, place.filename, place.lineno)
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    log.error("A request failed with %s at %s:%s.", type(error).__name__, frame.filename, frame.lineno)
     return Refusal(500, "The server failed on this request. Its log says where.")
 
 

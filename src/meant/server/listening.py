@@ -28,7 +28,7 @@ def bind(host: str, port: int, may_be_public: bool) -> socket.socket:
                 f"Other machines can reach {host}. Give a token that clients must send, by --token or "
                 "MEANT_TOKEN, or let anyone in with --no-token."
             )
-        return socket.create_server(address, family=family)  # type: ignore[arg-type]
+        return socket.create_server(address, family=family)
     except (OSError, UnicodeError) as error:
         problem = getattr(error, "strerror", None) or str(error)
         raise UsageError(

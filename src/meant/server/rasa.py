@@ -8,6 +8,7 @@ from importlib.metadata import version
 from typing import Any
 
 from fastapi import APIRouter
+from pydantic_core import from_json
 
 from meant.core.prediction import Prediction, Slot
 from meant.server import schemas
@@ -18,7 +19,7 @@ _RANKING = 10
 _FALLBACK = {"name": "nlu_fallback", "confidence": 0.3}  # Rasa shows its threshold, which is 0.3 by default
 _EXTRACTOR = "meant"
 _PAYLOAD = re.compile(
-    r"\s*+/(?P<intent>[^{@]++)(?:@(?P<confidence>\d*+\.?\d++))?(?P<entities>\{.*\})?\s*", re.DOTALL
+    r"\s*+/(?P<intent>[^{@]++)(?:@(?P<confidence>\d++\.?\d*+|\.\d++))?(?P<entities>\{.*\})?\s*", re.DOTALL
 )
 _TOKEN = re.compile(r"\S+")
 
@@ -83,8 +84,10 @@ def parse_payload(text: str, intents: Collection[str]) -> dict[str, Any] | None:
     if not match or not (len(name.split()) == 1 or name in intents):
         return None
     given = {}
-    with suppress(ValueError, RecursionError):  # as in Rasa, the intent stands without its entities
-        given = json.loads(match["entities"] or "{}", parse_constant=lambda _: None)
+    with suppress(ValueError):  # as in Rasa, the intent stands without its entities
+        parsed = from_json((match["entities"] or "{}").encode())
+        json.dumps(parsed, allow_nan=False)  # the reply must be able to hold them
+        given = parsed
     start, end = match.span("entities")
     entities = [
         {"entity": entity, "start": start, "end": end, "value": value, "extractor": "RegexMessageHandler"}

@@ -3,7 +3,8 @@
 import asyncio
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from meant.analysis.explanation import explain_text, is_remote
 from meant.core.dataset import OUT_OF_SCOPE
@@ -16,7 +17,8 @@ from meant.server.shelf import Served, Shelf
 _WAITING_ANALYSES = 32
 
 
-class Predicting(NamedTuple):
+@dataclass(slots=True)
+class Predicting:
     served: Served
     top: int
     reject: float | None = None

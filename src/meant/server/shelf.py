@@ -1,7 +1,9 @@
 """The served models by name, each replaced when its folder changes."""
 
+import ctypes
 import gc
 import os
+import sys
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -17,6 +19,7 @@ from meant.analysis.neighbours import Neighbours
 from meant.core.dataset import Example
 from meant.core.errors import MeantError, UsageError
 from meant.core.progress import log
+from meant.runtime.costly import CostlyPredictor
 from meant.runtime.model import Model
 from meant.server.metrics import RELOADS
 from meant.server.refusal import Refusal
@@ -118,16 +121,25 @@ class Shelf:
         else:
             RELOADS.labels(name, "loaded").inc()
             log.info("Reloaded %s.", name)
-        gc.collect()  # a model is few objects and much memory, so the collector would be in no hurry
+        _give_memory_back()
 
     def _load(self, name: str) -> Served:
         model = api.load(self._folders[name], reject=self._reject, endpoint=self._endpoint)
+        if isinstance(model.predictor, CostlyPredictor):
+            model.predictor.origin(self._endpoint)  # a missing endpoint shows now, and not in every reply
         return Served(
             name,
             model,
             self._examples,
             Neighbours.among_training(model, self._examples) if self._examples else None,
         )
+
+
+def _give_memory_back() -> None:
+    """A model is few objects, so the collector is in no hurry; and glibc keeps the holes that it leaves."""
+    gc.collect()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def _stamp(folder: Path) -> Stamp:

@@ -39,7 +39,8 @@ const shareAxis = (text, more = {}) => ({
 });
 
 function mapChart(points, colour, focused, pick) {
-  const shade = (point) => (!focused() || point.label === focused() ? colour(point.label, 0.85) : colour(null, 0.18));
+  const shade = (point) =>
+    !focused() || point.label === focused() ? colour(point.label, 0.85) : colour(null, 0.18);
   const radius = points.length > 600 ? 2.5 : 4;
   const names = { id: "names", afterDatasetsDraw: (drawn) => drawNames(drawn, points, colour, focused()) };
   const dataset = { data: points, borderWidth: 0, radius, hoverRadius: 6, hitRadius: 3 };
@@ -55,7 +56,10 @@ function mapChart(points, colour, focused, pick) {
       onClick: (_event, [hit]) => pick(hit && points[hit.index]),
       plugins: {
         tooltip: {
-          callbacks: { title: ([{ raw }]) => raw.label, label: ({ raw }) => raw.text.match(/.{1,60}(\s|$)|.{1,60}/gu) },
+          callbacks: {
+            title: ([{ raw }]) => raw.label,
+            label: ({ raw }) => raw.text.match(/.{1,60}(\s|$)|.{1,60}/gu),
+          },
         },
       },
     },
@@ -78,7 +82,8 @@ function drawNames({ ctx, scales, width }, points, colour, focused) {
     const x = Math.max(reach, Math.min(width - reach, scales.x.getPixelForValue(centre.x)));
     const y = Math.max(10, scales.y.getPixelForValue(centre.y) - 13);
     const room = groups.length > 30 ? 26 : 14;
-    if (taken.some((other) => Math.abs(other.x - x) < other.reach + reach && Math.abs(other.y - y) < room)) continue;
+    if (taken.some((other) => Math.abs(other.x - x) < other.reach + reach && Math.abs(other.y - y) < room))
+      continue;
     taken.push({ x, y, reach });
     ctx.fillStyle = groups.length > 30 ? theme("ink") : colour(label);
     ctx.strokeText(text, x, y);
@@ -88,7 +93,9 @@ function drawNames({ ctx, scales, width }, points, colour, focused) {
 }
 
 function mostCentral(points) {
-  const [x, y] = ["x", "y"].map((axis) => points.map((point) => point[axis]).sort((a, b) => a - b)[points.length >> 1]);
+  const [x, y] = ["x", "y"].map(
+    (axis) => points.map((point) => point[axis]).sort((a, b) => a - b)[points.length >> 1],
+  );
   const distance = (point) => Math.hypot(point.x - x, point.y - y);
   return points.reduce((best, point) => (distance(point) < distance(best) ? point : best));
 }
@@ -106,14 +113,17 @@ function reliabilityChart(bins) {
   };
   const ideal = { data: [0, 1].map((x) => ({ x, y: x })), radius: 0, borderDash: [4, 4], borderWidth: 1.5 };
   ideal.borderColor = theme("faint");
-  const label = ({ raw }) => `${counted(raw.count, "row")} at ${percent(raw.x)} confidence: ${percent(raw.y)} right`;
+  const label = ({ raw }) =>
+    `${counted(raw.count, "row")} at ${percent(raw.x)} confidence: ${percent(raw.y)} right`;
   return chart("Accuracy against confidence", {
     type: "line",
     data: { datasets: [measured, ideal] },
     options: {
       layout: { padding: { top: 10, right: 10 } },
       scales: { x: shareAxis("Confidence shown"), y: shareAxis("Share that was right") },
-      plugins: { tooltip: { filter: (item) => item.datasetIndex === 0, callbacks: { title: () => "", label } } },
+      plugins: {
+        tooltip: { filter: (item) => item.datasetIndex === 0, callbacks: { title: () => "", label } },
+      },
     },
   });
 }
@@ -134,7 +144,10 @@ function tradeChart(trade, lines, position) {
     options: {
       events: [],
       layout: { padding: { top: 8, right: 8 } },
-      scales: { x: shareAxis("", { max: trade.at(-1).reject, ticks: { maxTicksLimit: 6 } }), y: shareAxis("") },
+      scales: {
+        x: shareAxis("", { max: trade.at(-1).reject, ticks: { maxTicksLimit: 6 } }),
+        y: shareAxis(""),
+      },
     },
   });
 }
@@ -142,7 +155,9 @@ function tradeChart(trade, lines, position) {
 /** Each method as a point, with a whisker for its interval. */
 function methodsChart(results, figure, title, choice) {
   const colour = (result) => theme(result.method === choice ? "accent" : "soft");
-  const labels = results.map((result) => (result.method.length > 32 ? `${result.method.slice(0, 31)}…` : result.method));
+  const labels = results.map((result) =>
+    result.method.length > 32 ? `${result.method.slice(0, 31)}…` : result.method,
+  );
   const points = { type: "line", data: results.map((result) => result[figure]), showLine: false, radius: 6 };
   Object.assign(points, { backgroundColor: results.map(colour), borderWidth: 0, clip: false });
   const whiskers = { type: "bar", data: results.map((result) => result.intervals[figure]), barThickness: 3 };
@@ -154,7 +169,10 @@ function methodsChart(results, figure, title, choice) {
       indexAxis: "y",
       events: [],
       layout: { padding: { right: 8 } },
-      scales: { x: shareAxis(title, { min: Math.floor(lowest * 10) / 10 }), y: { offset: true, grid: { display: false } } },
+      scales: {
+        x: shareAxis(title, { min: Math.floor(lowest * 10) / 10 }),
+        y: { offset: true, grid: { display: false } },
+      },
     },
   });
 }

@@ -25,11 +25,13 @@ const percent = (share) => (share == null ? "–" : `${(share * 100).toFixed(1)}
 const number = (value, digits = 0) =>
   value.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits });
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
-const tint = (colour, strength) => `color-mix(in srgb, var(--${colour}) ${Math.round(strength * 100)}%, transparent)`;
+const tint = (colour, strength) =>
+  `color-mix(in srgb, var(--${colour}) ${Math.round(strength * 100)}%, transparent)`;
 const clipped = (text) => h("span.clip", { title: text, dir: "auto" }, text);
 const bar = (share) => h("span.track", h("span.fill", { style: { width: `${share * 100}%` } }));
 const tile = (label, value) => h("div.tile", h("span.soft", label), h("b", value));
-const card = (title, note, ...children) => h("section.card", h("div", h("h2", title), h("p.soft", note)), children);
+const card = (title, note, ...children) =>
+  h("section.card", h("div", h("h2", title), h("p.soft", note)), children);
 
 /** A heading that starts with `#` is over figures, which align right. */
 function table(headings, rows) {
@@ -38,8 +40,22 @@ function table(headings, rows) {
     "div.scroll",
     h(
       "table",
-      h("thead", h("tr", headings.map((heading, column) => h(`th${kind(column)}`, heading.replace("#", ""))))),
-      h("tbody", rows.map((cells) => h("tr", cells.map((cell, column) => h(`td${kind(column)}`, cell))))),
+      h(
+        "thead",
+        h(
+          "tr",
+          headings.map((heading, column) => h(`th${kind(column)}`, heading.replace("#", ""))),
+        ),
+      ),
+      h(
+        "tbody",
+        rows.map((cells) =>
+          h(
+            "tr",
+            cells.map((cell, column) => h(`td${kind(column)}`, cell)),
+          ),
+        ),
+      ),
     ),
   );
 }
@@ -47,7 +63,11 @@ function table(headings, rows) {
 function modelPicker(models, choose) {
   if (models.length === 1) return h("b", models[0].name);
   const onchange = (event) => choose(models[event.target.selectedIndex]);
-  return h("select", { id: "model", ariaLabel: "Model", onchange }, models.map((model) => h("option", model.name)));
+  return h(
+    "select",
+    { id: "model", ariaLabel: "Model", onchange },
+    models.map((model) => h("option", model.name)),
+  );
 }
 
 function modelFacts(model) {

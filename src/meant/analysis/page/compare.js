@@ -10,12 +10,17 @@ const COMPARED_SHARES = [
 
 function comparisonView({ results, choice, reason, judged_by, training_rows, test_rows }) {
   const finished = results.filter((result) => !result.error);
-  const failures = results.map((result) => result.error && h("p.notice", `${result.method} failed. ${result.error}`));
+  const failures = results.map(
+    (result) => result.error && h("p.notice", `${result.method} failed. ${result.error}`),
+  );
   if (!choice) return failures;
   const shares = COMPARED_SHARES.filter(([figure]) => finished.some((result) => result[figure] != null));
   const row = (result) => [
     h(result.method === choice ? "b" : "span", clipped(result.method)),
-    ...shares.map(([figure]) => [percent(result[figure]), h("small", result.intervals[figure]?.map((end) => number(end * 100)).join(" to ") ?? "\u00a0")]),
+    ...shares.map(([figure]) => [
+      percent(result[figure]),
+      h("small", result.intervals[figure]?.map((end) => number(end * 100)).join(" to ") ?? "\u00a0"),
+    ]),
     `${number(result.training_seconds, 1)} s`,
     number(result.texts_per_second, result.texts_per_second < 10 ? 1 : 0),
     `${number(result.milliseconds_a_text, 2)} ms`,
@@ -28,9 +33,24 @@ function comparisonView({ results, choice, reason, judged_by, training_rows, tes
     h(
       "section.card",
       { id: "comparison" },
-      h("div", h("p", { id: "intent" }, `Choose ${choice}`), h("p", reason), h("p.soft", `Trained on ${counted(training_rows, "row")} and tested on ${number(test_rows)}.`)),
+      h(
+        "div",
+        h("p", { id: "intent" }, `Choose ${choice}`),
+        h("p", reason),
+        h("p.soft", `Trained on ${counted(training_rows, "row")} and tested on ${number(test_rows)}.`),
+      ),
       drawn,
-      table(["Method", ...shares.map(([, label]) => `#${label}`), "#Training", "#Texts a second", "#One text", "#Size"], finished.map(row)),
+      table(
+        [
+          "Method",
+          ...shares.map(([, label]) => `#${label}`),
+          "#Training",
+          "#Texts a second",
+          "#One text",
+          "#Size",
+        ],
+        finished.map(row),
+      ),
     ),
     failures,
   ];

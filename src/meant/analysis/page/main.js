@@ -17,7 +17,11 @@ function showReport({ models, comparison }, bar, main) {
   if (content.kind === "live") showLive(bar, main);
   if (content.kind === "report") showReport(content, bar, main);
   if (content.kind === "reference") {
-    bar.append(h("b", "HTTP API"), h("a.push", { href: `openapi.json${location.search}` }, "openapi.json"), h("a", { href: "." }, "Workbench"));
+    bar.append(
+      h("b", "HTTP API"),
+      h("a.push", { href: `openapi.json${location.search}` }, "openapi.json"),
+      h("a", { href: "." }, "Workbench"),
+    );
     fill(main, referenceView(content.openapi));
   }
 }

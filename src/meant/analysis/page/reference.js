@@ -31,9 +31,23 @@ function referenceView({ paths, components }) {
       return h("span.chip", `${status} `, media.endsWith("json") ? typeOf(schema) : "text");
     });
     const query = parameters.map((each) => h("p", h("code", `?${each.name}=`), " ", each.description));
-    return card(`${method.toUpperCase()} ${path}`, description, h("pre", command.join(" ")), body && fields(body), query, h("div.chips", replies));
+    return card(
+      `${method.toUpperCase()} ${path}`,
+      description,
+      h("pre", command.join(" ")),
+      body && fields(body),
+      query,
+      h("div.chips", replies),
+    );
   }
-  const operations = Object.entries(paths).flatMap(([path, methods]) => Object.entries(methods).map((entry) => operationCard(path, ...entry)));
+  const operations = Object.entries(paths).flatMap(([path, methods]) =>
+    Object.entries(methods).map((entry) => operationCard(path, ...entry)),
+  );
   const shapes = Object.entries(components.schemas).filter(([name]) => !requests.has(name));
-  return [operations, shapes.map(([name, schema]) => Object.assign(card(name, schema.description, fields(schema)), { id: name }))];
+  return [
+    operations,
+    shapes.map(([name, schema]) =>
+      Object.assign(card(name, schema.description, fields(schema)), { id: name }),
+    ),
+  ];
 }

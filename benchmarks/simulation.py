@@ -35,8 +35,8 @@ SETTINGS = {
     "dropout": 0,
     "word_dropout": 0,
     "noise": 0,
-    "epochs": 6,
-    "batch_size": 200,
+    "epochs": 7,
+    "batch_size": 100,
     "learning_rate": 0.01,
 }
 

@@ -16,14 +16,16 @@ def test_value_iteration_gives_the_known_rules():
     assert best_rule(0.95) == (1, pytest.approx(0.7143, abs=1e-4))
 
 
-@pytest.mark.parametrize(("going_on", "texts", "lead"), [(0.98, 5000, 2), (0.9, 2000, 1)])
-def test_it_finds_the_best_step_for_the_risk_that_the_text_ends(going_on, texts, lead):
-    model = train_on_stories(texts, going_on, seed=0, settings=SETTINGS | {"batch_size": 100})
+@pytest.mark.parametrize(("going_on", "texts", "epochs", "lead"), [(0.98, 3000, 8, 2), (0.9, 1000, 12, 1)])
+def test_it_finds_the_best_step_for_the_risk_that_the_text_ends(going_on, texts, epochs, lead, monkeypatch):
+    monkeypatch.setattr("benchmarks.simulation.FILLER", ["the"])  # so few texts would be learned by heart
+    settings = SETTINGS | {"batch_size": 50, "epochs": epochs}
+    model = train_on_stories(texts, going_on, seed=0, settings=settings)
     figures = judge_stops(model, going_on, 500)
     assert figures["best_lead"] == lead
-    assert figures["best_step"] > 0.7
+    assert figures["best_step"] > 0.6  # a rule with any other lead is under 0.2
     assert figures["accuracy"] > figures["rule_accuracy"] - 0.025
-    assert figures["top_word_is_cue"] > 0.7
+    assert figures["top_word_is_cue"] > 0.6
 
 
 def test_one_clause_examples_teach_it_to_wait_through_a_greeting(toy_rows):

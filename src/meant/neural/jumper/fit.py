@@ -100,16 +100,17 @@ class Teacher:
         return [*([self.intents] if self.intents else []), *self.questions.values()]
 
     def lessons(self, examples: Sequence[Example]) -> list[Lesson]:
-        actions = [{None: WAIT} | {value: at for at, value in enumerate(each, 1)} for each in self._values]
+        actions: list[dict[object, int]] = [
+            {value: at for at, value in enumerate([None, *each], WAIT)} for each in self._values
+        ]
         tokenize = cache(lambda piece: self.words.tokenize(piece)[0])
         lessons, clipped = [], 0
         for example in examples:
             spans = cut(example.text, most_words=self.settings.most_words)
             text = [tokenize(example.text[start:end]) for start, end in islice(spans, _MOST_PIECES)]
             clipped += any(spans)
-            labels = example.labels or {}
-            answers = [next(iter(example.intents), None)] if self.intents else []
-            answers += [labels.get(question, UNLABELLED) for question in self.questions]
+            answers: list[object] = [next(iter(example.intents), None)] if self.intents else []
+            answers += [(example.labels or {}).get(question, UNLABELLED) for question in self.questions]
             gold = [known.get(answer, UNLABELLED) for known, answer in zip(actions, answers, strict=True)]
             lessons.append(Lesson(text, gold))
         if clipped:
@@ -141,9 +142,6 @@ def _made_up(examples: Sequence[Example], seed: int) -> list[Example]:
     for example in examples:
         sources = [dice.choice(examples).text for _ in range(dice.randint(1, 2))]
         stray = " ".join(text[slice(*dice.choice(list(words(text))))] for text in sources)
-        opening, closing = (
-            dice.choice((f"{stray}, ", f"{stray}. ", f"{stray}! ", "")),
-            dice.choice((",", ".", "")),
-        )
-        made.append(replace(example, text=opening + example.text + closing))
+        opening = dice.choice((f"{stray}, ", f"{stray}. ", f"{stray}! ", ""))
+        made.append(replace(example, text=opening + example.text + dice.choice((",", ".", ""))))
     return made

@@ -55,7 +55,7 @@ class TorchNetwork(nn.Module):
         self.policy = nn.Linear(self.features + settings.units, absent.numel())
         self.dropout = nn.Dropout(settings.dropout)
         with torch.no_grad():
-            self.controller.weight_ih_l0.normal_(std=self.features**-0.5 / 2)
+            self.controller.get_parameter("weight_ih_l0").normal_(std=self.features**-0.5 / 2)
             self.policy.bias.view(absent.shape)[:, WAIT] += torch.log1p(torch.tensor(values) * (pieces - 1))
 
     def encode(self, pieces: Sequence[list[int]]) -> Tensor:
@@ -123,15 +123,16 @@ class TorchNetwork(nn.Module):
         def array(tensor: Tensor) -> Floats:
             return tensor.detach().cpu().numpy().copy()
 
-        shape, inputs = self.absent.shape, self.controller.weight_ih_l0.T
+        gru = dict(self.controller.named_parameters())
+        shape, inputs = self.absent.shape, gru["weight_ih_l0"].T
         return Network(
             words=self.words,
             filters=[array(layer.weight.T) for layer in self.filters],  # type: ignore[arg-type]
             filter_bias=array(self.filter_bias),
             input_weights=array(inputs[: self.features]),
-            input_bias=array(self.controller.bias_ih_l0),
-            state_weights=array(self.controller.weight_hh_l0.T),
-            state_bias=array(self.controller.bias_hh_l0),
+            input_bias=array(gru["bias_ih_l0"]),
+            state_weights=array(gru["weight_hh_l0"].T),
+            state_bias=array(gru["bias_hh_l0"]),
             decision_weights=array(inputs[self.features :].unflatten(0, shape)) if self.sharing else None,
             policy_weights=array(self.policy.weight.T.unflatten(1, shape) * ~self.absent),
             policy_bias=array(self.policy.bias.view(shape).masked_fill(self.absent, NO_ACTION)),

@@ -163,7 +163,7 @@ def log_expected_reward(rollouts: Rollouts, gold: Tensor) -> Tensor:
 
 
 def value_entropies(rollouts: Rollouts, gold: Tensor) -> tuple[Tensor, Tensor]:
-    """The gold value's cross-entropy among the values alone: its mean over steps, and that at the last piece."""
+    """The gold value's cross-entropy among the values alone: averaged over steps, and at the last piece."""
     log_policy, encoded = rollouts.log_policy, rollouts.encoded[..., None]
     entropy = (log_policy[..., WAIT + 1 :].logsumexp(dim=4) - _of_gold(log_policy, gold)).mean(dim=2)
     entropy = entropy * encoded * (gold > WAIT)

@@ -48,12 +48,14 @@ class Run:
 def _snoic_variants() -> Iterator[Run]:
     base = Run("snoic", "clinc150", known=0.75)
     changes: list[dict[str, Any]] = [
-        {"pretrain": False},
+        {"relocation": 0},
+        {"additive_noise": 0},
+        {"multiplicative_noise": 0},
         {"soft_weight": 1},
-        {"additive_noise": 0, "multiplicative_noise": 0},
-        *({"relocation": value} for value in (0, 0.1, 0.2, 0.4)),
-        *({"additive_noise": value} for value in (0, 0.2, 0.8)),
-        *({"multiplicative_noise": value} for value in (0, 0.4)),
+        {"pretrain": False},
+        *({"relocation": value} for value in (0.15, 0.45)),
+        {"additive_noise": 0.8},
+        {"multiplicative_noise": 0.4},
     ]
     yield from (replace(base, settings=settings) for settings in changes)
     yield from (replace(base, labelled=share) for share in (0.2, 0.5))
@@ -71,11 +73,13 @@ EXPERIMENTS = {
     "best": [Run(method, data) for method in ("best", "fast") for data in BEST_SETS],
     "best-open": _open(("best", "fast"), ("clinc150", "banking77", "atis", "snips")),
     "joint": [
-        Run("joint", data, settings)
-        for data in ("snips", "atis")
-        for settings in ({}, {"crf": False}, {"intent_weight": 0}, {"slot_weight": 0, "crf": False})
-    ]
-    + [Run("joint", "snips:train-70")],
+        *(
+            Run("joint", data, settings)
+            for data in ("snips", "atis")
+            for settings in ({}, {"crf": False}, {"slot_weight": 0, "crf": False})
+        ),
+        Run("joint", "snips:train-70"),
+    ],
     "few-shot": [Run(method, "banking77:train-10") for method in ("setfit", "finetune", "label-embedding")],
     "finetune": [Run("finetune", "banking77")],
     "label-embedding": [

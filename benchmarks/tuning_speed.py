@@ -42,7 +42,7 @@ def finetune(data: Path) -> dict[str, Any]:
     def with_trainer() -> None:
         tokenizer = AutoTokenizer.from_pretrained(folder)
         model = AutoModelForSequenceClassification.from_pretrained(folder, num_labels=len(intents))
-        encoded = [{**tokenizer(row.text), "label": intents.index(row.intent)} for row in rows.examples]
+        encoded = [{**tokenizer(row.text), "label": intents.index(row.intents[0])} for row in rows.examples]
         with tempfile.TemporaryDirectory() as output:
             arguments = TrainingArguments(output, num_train_epochs=1, save_strategy="no", disable_tqdm=True)
             Trainer(model, arguments, train_dataset=encoded, processing_class=tokenizer).train()
@@ -59,9 +59,10 @@ def setfit(data: Path) -> dict[str, Any]:
     rows = Dataset(examples(data, "banking77", "train-10"))
     texts, labels = (
         [row.text for row in rows.examples],
-        [rows.intents.index(row.intent) for row in rows.examples],
+        [rows.intents.index(row.intents[0]) for row in rows.examples],
     )
-    model, ends = SetFitModel.from_pretrained(str(locate(ENGLISH))), []
+    model = SetFitModel.from_pretrained(str(locate(ENGLISH)))
+    ends: list[float] = []
     with tempfile.TemporaryDirectory() as output:
         arguments = TrainingArguments(output, num_iterations=20, max_steps=_SETFIT_STEPS, save_strategy="no")
         trainer = Trainer(model, arguments, datasets.Dataset.from_dict({"text": texts, "label": labels}))

@@ -16,6 +16,7 @@ from meant.fitting.job import Fit, Job
 from meant.fitting.rows import folds, to_rows
 from meant.runtime.classifier import Classifier
 from meant.runtime.decider import DEFAULT_REJECT
+from meant.runtime.encoder import Encoder
 
 _ENOUGH_DEV_ROWS = 100
 _FOLDS = 5
@@ -81,7 +82,7 @@ def to_fit(
     in_scope = [example for example in all_rows(job).data.examples if example.intents]
     typical = np.median(score_rows(classifier, job, in_scope[:: len(in_scope) // _TYPICAL_ROWS + 1]).scope)
     decider = held_out.decider(reject, typical + abs(typical) * (_USUAL_SCOPE - 1))
-    name = classifier.encoder.name if classifier.encoder else None
+    name = classifier.encoder.name if isinstance(classifier.encoder, Encoder) else None
     return Fit(classifier, decider, held_out.estimate(job.intents), name, learned.curves)
 
 

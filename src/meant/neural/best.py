@@ -15,11 +15,12 @@ from meant.fitting.job import Fit, Job
 from meant.fitting.joined import joined_rows
 from meant.fitting.kernel import KernelFitter
 from meant.fitting.rows import Rows, to_rows
+from meant.fitting.slots import fit_tagger
 from meant.fitting.stopping import for_any_length
 from meant.fitting.trial import Learned, all_rows, classifier_of, hold_out, is_worth_repeating, to_fit
 from meant.neural.anchors import tune
 from meant.neural.settings import BestSettings
-from meant.neural.slots import Marks, finish_tagger
+from meant.neural.slots import averaged, read_marks
 from meant.runtime.calibration import Calibration
 from meant.runtime.classifier import Classifier
 from meant.runtime.encoder import Encoder
@@ -48,7 +49,7 @@ def fit_best(job: Job, settings: BestSettings, fit_fast: Callable[[Job], Fit]) -
         log.info("%s, so this is the model that the fast method gives.", obstacle)
         return fit_fast(job)
     source = choose_source(job, english=LARGER)
-    marks = Marks(job) if job.data.has_slots else None
+    marks = read_marks(job)
     again = is_worth_repeating(job, trial)
     unseen, trial_rows = to_rows(trial.dev, job.intents), replace(trial, dev=[])
 
@@ -65,7 +66,7 @@ def fit_best(job: Job, settings: BestSettings, fit_fast: Callable[[Job], Fit]) -
     fitter = _TriedFitter(whole, tuned.encoder, tried, unseen)
     learned_all = len(trial.data.examples) == len(whole.data.examples)
     classifier = replace(tried) if learned_all else classifier_of(fitter.fit())
-    classifier.tagger = finish_tagger(tuned.tagger, job, marks, tuned.encoder)
+    classifier.tagger = averaged(tuned.tagger, fit_tagger(job, tuned.encoder))
 
     held_out = replace(held_out_on(tried, unseen), from_dev=learned_all)
     estimate = held_out.estimate(job.intents)

@@ -6,12 +6,16 @@ from torch import Tensor
 from torch.nn import functional
 
 from meant.fitting.job import Fit, Job
+from meant.fitting.slots import fit_tagger
+from meant.fitting.slots.lexicon import fit_lexicon
 from meant.fitting.trial import Learned, classifier_of
 from meant.neural import finetune
 from meant.neural.backbone import Backbone
 from meant.neural.fit import fit_paper
 from meant.neural.settings import JointSettings
-from meant.neural.slots import Marks, SlotHead, finish_tagger
+from meant.neural.slots import Marks, SlotHead, read_marks
+from meant.runtime.encoder import Encoder
+from meant.runtime.slots.tagger import SlotTagger
 
 
 class Joint(finetune.Linear):
@@ -30,9 +34,7 @@ class Joint(finetune.Linear):
         tokens = self.backbone(self.corpus.take(batch))
         logits = self.logits(self.backbone.pool(tokens)).float()
         intent = functional.cross_entropy(logits, self.backbone.tensor(self.labels[batch]))
-        return self.settings.intent_weight * intent + self.settings.slot_weight * self.slots.loss(
-            tokens, batch
-        )
+        return intent + self.settings.slot_weight * self.slots.loss(tokens, batch)
 
 
 def _learn(marks: Marks, backbone: Backbone, job: Job, settings: JointSettings) -> Learned:
@@ -44,10 +46,13 @@ def _learn(marks: Marks, backbone: Backbone, job: Job, settings: JointSettings) 
 
 
 def fit_joint(job: Job, settings: JointSettings) -> Fit:
-    """With no spans to learn this is plain fine-tuning."""
-    marks = Marks(job) if job.data.has_slots else None
+    """With no spans to learn this is plain fine-tuning, and lookups and patterns still give slots."""
+    marks = read_marks(job)
     fit = fit_paper(job, settings, partial(_learn, marks) if marks else finetune.learn)
     classifier = classifier_of(fit)
-    assert classifier.encoder
-    classifier.tagger = finish_tagger(classifier.tagger, job, marks, classifier.encoder)
+    assert isinstance(classifier.encoder, Encoder)
+    if marks and isinstance(classifier.tagger, SlotTagger):
+        classifier.tagger.lexicon = fit_lexicon(job, marks.annotation, classifier.encoder)
+    else:
+        classifier.tagger = fit_tagger(job, classifier.encoder)
     return fit

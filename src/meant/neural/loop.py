@@ -88,7 +88,7 @@ def train(
     stepper = _Stepper(objective, schedule, schedule.epochs * len(batches), title)
     curves: dict[str, list[float]] = defaultdict(list)
     best = _BestEpoch(stepper.parameters)
-    with _interrupt_explained(), progress(title, stepper.steps) as advance:
+    with _failures_explained(), progress(title, stepper.steps) as advance:
         for epoch in range(1, schedule.epochs + 1):
             objective.train()
             total = 0.0
@@ -110,12 +110,16 @@ def train(
 
 
 @contextmanager
-def _interrupt_explained() -> Iterator[None]:
+def _failures_explained() -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
         log.warning("Training was interrupted. No model was written.")
         raise
+    except torch.OutOfMemoryError:
+        raise UsageError(
+            "The GPU ran out of memory, and no model was written. Set a lower batch_size."
+        ) from None
 
 
 class _Stepper:

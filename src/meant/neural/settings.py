@@ -48,7 +48,6 @@ class LabelEmbeddingSettings(StoppingSettings):
 class JointSettings(TuningSettings):
     crf: bool = True
     slot_weight: float = 1.0
-    intent_weight: float = 1.0
 
 
 @dataclass(frozen=True)

@@ -12,13 +12,11 @@ from meant.core.arrays import Ints
 from meant.core.dataset import Example
 from meant.core.text import canonical
 from meant.fitting.job import Job
-from meant.fitting.slots import fit_tagger
 from meant.fitting.slots.annotation import Marked, annotate, unit_tags
-from meant.fitting.slots.lexicon import fit_lexicon
 from meant.fitting.slots.swaps import swapped
 from meant.neural.backbone import DROPOUT, Tokens, to_numpy
 from meant.neural.corpus import Corpus
-from meant.runtime.encoder import Encoder
+from meant.runtime.slots.mean import MeanScorer
 from meant.runtime.slots.tagger import LinearScorer, SlotTagger
 from meant.runtime.slots.units import Units
 from meant.runtime.tagger import Tagger
@@ -64,6 +62,12 @@ class Marks:
         examples = [Example(row.read, tuple(job.intents[at] for at in row.intents) or None) for row in rows]
         self._rows = dict(zip(examples, rows, strict=True)) | self._rows
         return examples
+
+
+def read_marks(job: Job) -> Marks | None:
+    """None where no span can be learned."""
+    marks = Marks(job) if job.data.has_slots else None
+    return marks if marks and any(row.marks for row in marks.annotation.rows) else None
 
 
 class SlotHead(nn.Module):
@@ -116,8 +120,15 @@ def _words(corpus: Corpus, rows: Sequence[Marked], by_letter: bool) -> list[Ints
     return np.split(pairs, np.bincount(units.owners[is_read], minlength=len(rows)).cumsum()[:-1], axis=1)
 
 
-def finish_tagger(learned: Tagger | None, job: Job, marks: Marks | None, encoder: Encoder) -> Tagger | None:
-    """Adds the user's lookups and patterns, which give slots even where there were no spans to learn."""
-    if marks and isinstance(learned, SlotTagger):
-        return replace(learned, lexicon=fit_lexicon(job, marks.annotation, encoder))
-    return fit_tagger(job, encoder)
+def averaged(tuned: SlotTagger | None, other: Tagger | None) -> Tagger | None:
+    """The mean of a SlotHead's tagger and `fast`'s, which also knows spellings, lookups and neighbours."""
+    if tuned is None:
+        return other
+    assert isinstance(other, SlotTagger)
+    assert isinstance(tuned.scorer, LinearScorer)
+    assert other.scorer
+    weights = tuned.scorer.weights
+    spread = np.concatenate([weights * (layer in tuned.layers) for layer in other.layers])
+    scorer = MeanScorer([other.scorer, replace(tuned.scorer, weights=spread)])
+    transitions = [each.transitions for each in (tuned, other) if each.transitions is not None]
+    return replace(other, scorer=scorer, transitions=np.sum(transitions, axis=0) / 2)

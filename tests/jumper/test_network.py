@@ -1,4 +1,4 @@
-"""The NumPy network against the torch one, and REINFORCE against the exact gradient."""
+"""The exported network against the torch one, and REINFORCE against the exact gradient."""
 
 from dataclasses import replace
 
@@ -24,7 +24,7 @@ def build(questions_only):
 
 
 @pytest.mark.parametrize("sharing", [False, True])
-def test_numpy_gives_the_policy_and_the_slopes_of_torch(build, sharing):
+def test_the_export_gives_the_policy_and_the_slopes_of_torch(build, sharing):
     trained = build([3, 1], 1, replace(PLAIN, sharing=sharing)).eval()
     exported = trained.export()
     state, torch_state = np.zeros((1, 4), np.float32), None

@@ -9,8 +9,10 @@ from torch import Tensor, nn
 
 from meant.core.arrays import Floats
 from meant.neural.jumper.settings import JumperSettings
+from meant.neural.onnx_export import export_graph
 from meant.runtime.jumper.network import NO_ACTION, WAIT, Network
 from meant.runtime.jumper.words import WordTable
+from meant.runtime.part import File
 
 Text = list[list[int]]
 """Each piece's tokens."""
@@ -33,6 +35,23 @@ class Rollouts(NamedTuple):
     """Steps by texts: whether that is the text's last piece."""
 
 
+class Filters(nn.Module):
+    """From each window's vectors, end to end, to every filter's response. A narrow one sees its start."""
+
+    def __init__(self, size: int, widths: int, count: int) -> None:
+        super().__init__()
+        self.window = size * widths
+        self.layers = nn.ModuleList(nn.Linear(size * width, count, False) for width in range(1, widths + 1))
+
+    def forward(self, windows: Tensor) -> Tensor:
+        return torch.cat([layer(windows[:, : layer.in_features]) for layer in self.layers], dim=1)
+
+    def export(self) -> File:
+        random = np.random.default_rng(0)
+        samples = [{"windows": random.standard_normal((rows, self.window), np.float32)} for rows in (2, 3)]
+        return export_graph(self, samples, ["responses"])
+
+
 class TorchNetwork(nn.Module):
     absent: Tensor
 
@@ -46,10 +65,7 @@ class TorchNetwork(nn.Module):
         absent = torch.arange(1 + max(1, *values)) > torch.tensor(values)[:, None]
         self.register_buffer("absent", absent)
         self.features = settings.widths * settings.filters
-        self.filters = nn.ModuleList(
-            nn.Linear(width * words.vectors.shape[1], settings.filters, bias=False)
-            for width in range(1, settings.widths + 1)
-        )
+        self.filters = Filters(words.vectors.shape[1], settings.widths, settings.filters)
         self.filter_bias = nn.Parameter(torch.zeros(self.features))
         self.controller = nn.GRU(self.features + self.sharing * absent.numel(), settings.units)
         self.policy = nn.Linear(self.features + settings.units, absent.numel())
@@ -70,8 +86,7 @@ class TorchNetwork(nn.Module):
             vectors *= torch.rand(len(vectors), 1, device=device) >= self.settings.word_dropout
         if torch.is_autocast_enabled(device.type):
             vectors = vectors.to(torch.get_autocast_dtype(device.type))
-        joined = nn.functional.embedding(windows, vectors).flatten(1)
-        responses = torch.cat([layer(joined[:, : layer.in_features]) for layer in self.filters], dim=1)
+        responses = self.filters(nn.functional.embedding(windows, vectors).flatten(1))
         return torch.relu(_pool(responses, owners, len(pieces)).float() + self.filter_bias)
 
     def roll_out(self, texts: Sequence[Text], rollouts: int, jumping: bool = True) -> Rollouts:
@@ -127,7 +142,8 @@ class TorchNetwork(nn.Module):
         shape, inputs = self.absent.shape, gru["weight_ih_l0"].T
         return Network(
             words=self.words,
-            filters=[array(layer.weight.T) for layer in self.filters],  # type: ignore[arg-type]
+            filters=self.filters.export(),
+            widths=self.settings.widths,
             filter_bias=array(self.filter_bias),
             input_weights=array(inputs[: self.features]),
             input_bias=array(gru["bias_ih_l0"]),

@@ -1,1 +1,1 @@
-"""Jumper at work, in NumPy: it reads a piece at a time, and answers each question once."""
+"""Jumper at work: it reads a piece at a time, and answers each question once."""

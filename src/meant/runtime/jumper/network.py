@@ -2,13 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from meant.core.arrays import Floats, Ints, sigmoid, softmax
 from meant.runtime.jumper.words import WordTable
-from meant.runtime.part import Part
+from meant.runtime.part import File, Part
+from meant.runtime.session import open_session
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
 
 WAIT = 0
 """The action that the paper calls None. Action `n` is a question's n-th value."""
@@ -29,8 +34,9 @@ class Step(NamedTuple):
 @dataclass(eq=False, repr=False)
 class Network(Part, kind="jumper-network"):
     words: WordTable
-    filters: list[Floats]
-    """For widths 1, 2 and so on: a window's vectors, end to end, by filters."""
+    filters: File
+    """A graph from `windows`, each its vectors end to end, to `responses`, narrowest filters first."""
+    widths: int
     filter_bias: Floats
     input_weights: Floats
     """Features by gates, which are in the order reset, update, new."""
@@ -51,11 +57,15 @@ class Network(Part, kind="jumper-network"):
     def features(self) -> int:
         return len(self.filter_bias)
 
+    @cached_property
+    def _session(self) -> "InferenceSession":
+        return open_session(self.filters.data)
+
     def responses(self, pieces: Sequence[list[int]]) -> list[Floats]:
         """For each piece, its tokens by features, before the bias."""
-        vectors, windows, counts = self.words.look_up(pieces, len(self.filters))
+        vectors, windows, counts = self.words.look_up(pieces, self.widths)
         joined = vectors[windows].reshape(len(windows), -1)
-        responses = np.concatenate([joined[:, : len(weights)] @ weights for weights in self.filters], axis=1)
+        (responses,) = self._session.run(None, {"windows": joined})
         ends = counts.cumsum().tolist()
         return [responses[start:end] for start, end in zip([0, *ends], ends, strict=False)]
 

@@ -89,7 +89,7 @@ class Readings:
         novelty = (features - self._features[rows]) ** 2 * (features > 0)
         for at, question in np.argwhere(open_questions & (decisions != WAIT)).tolist():
             importance = network.slope(step, at, question, decisions[at, question]) * novelty[at]
-            words = rationale(pieces[at], spans[at], responses[at], importance, network.filters[0].shape[1])
+            words = rationale(pieces[at], spans[at], responses[at], importance, network.widths)
             self._evidence[rows[at]][question] = Evidence(pieces[at].start, pieces[at].end, words)
         self._states[rows], self._features[rows], self._decisions[rows] = step.state, features, decisions
         for row, piece in zip(rows, pieces, strict=True):

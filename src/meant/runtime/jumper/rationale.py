@@ -14,11 +14,11 @@ _TRAILING_MARKS = ".,;:!?。，、；：！？"
 
 
 def rationale(
-    piece: Piece, spans: list[tuple[int, int]], responses: Floats, importance: Floats, filters: int
+    piece: Piece, spans: list[tuple[int, int]], responses: Floats, importance: Floats, widths: int
 ) -> list[Word]:
     """Each of the most important features votes for the words under the window where it was strongest.
 
-    `spans` are those of the piece's tokens, and `filters` is the number of features of each width.
+    `spans` are those of the piece's tokens, and the features are evenly split among `widths`.
     """
     traced = np.argpartition(-importance, min(_FEATURES_TRACED, len(importance) - 1))[:_FEATURES_TRACED]
     traced = traced[importance[traced] > 0]
@@ -27,7 +27,7 @@ def rationale(
     owners = [bisect_left(ends, end) for _, end in spans]
     votes: dict[int, float] = defaultdict(float)
     for feature, first in zip(traced.tolist(), responses[:, traced].argmax(axis=0).tolist(), strict=True):
-        covered = set(owners[first : first + 1 + feature // filters])
+        covered = set(owners[first : first + 1 + feature * widths // len(importance)])
         for word in covered:
             votes[word] += 1 / len(covered) / len(traced)
 

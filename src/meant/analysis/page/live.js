@@ -202,11 +202,11 @@ function answerView(result, early) {
             ),
           ),
         ),
-      reading.read != null && part("Early decision", earlyView(reading)),
     ),
     ranking.length > 0 && h("div", part("Ranking", h("div.bars", { id: "ranking" }, ranking.map(rankRow)))),
     nearest.length > 0 &&
       h("div", part("Nearest examples", h("div.near", { id: "nearest" }, nearest.map(nearRow)))),
+    reading.read != null && h("div", part("Early decision", earlyView(reading))),
   ];
 }
 

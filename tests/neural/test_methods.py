@@ -103,13 +103,15 @@ def test_the_same_seed_gives_the_same_model_in_any_order_of_rows(toy_rows):
 
 
 @pytest.mark.parametrize("crf", [True, False])
-def test_joint_finds_a_city_that_it_has_not_seen(crf, tmp_path):
+def test_joint_finds_new_and_known_cities(crf, tmp_path):
     model = meant.train(
         TRIPS[::2] + TRIPS[1:12:2], method="joint", settings=QUICK | {"crf": crf, "epochs": 16}
     )
-    prediction = reloaded(model, tmp_path).predict("  fly me to Los Angeles", reject=0)
-    assert prediction.intent == "fly"
-    assert [(slot.name, slot.text, slot.start) for slot in prediction.slots] == [("city", "Los Angeles", 12)]
+    model = reloaded(model, tmp_path)
+    for city in ("Berlin", "San Diego"):
+        prediction = model.predict(f"  fly me to {city}", reject=0)
+        assert prediction.intent == "fly"
+        assert [(slot.name, slot.text, slot.start) for slot in prediction.slots] == [("city", city, 12)]
 
 
 def test_best_tunes_with_slots_and_several_intents(tmp_path):

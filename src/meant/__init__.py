@@ -7,7 +7,7 @@ from meant.core.errors import MeantError
 from meant.core.prediction import Prediction, Slot
 
 if TYPE_CHECKING:
-    from meant.api import compare, evaluate, explain, list_methods, load, train
+    from meant.api import check, compare, evaluate, explain, list_methods, load, train
     from meant.runtime.model import Model
 
 __all__ = [
@@ -15,6 +15,7 @@ __all__ = [
     "Model",
     "Prediction",
     "Slot",
+    "check",
     "compare",
     "evaluate",
     "explain",

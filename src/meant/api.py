@@ -11,6 +11,7 @@ from meant.runtime.decider import check_reject
 from meant.runtime.model import Model, load_model
 
 if TYPE_CHECKING:
+    from meant.analysis.checking import DataCheck
     from meant.analysis.comparison import Comparison
     from meant.analysis.evaluation import Evaluation
     from meant.analysis.explanation import Explanation
@@ -94,6 +95,24 @@ def evaluate(
             shown = describe(name, loaded) | {"views": build_views(loaded, examples, pairs, early)}
             write_report({"models": [shown if reject is None else shown | {"reject": reject}]})
     return summarise(pairs, bool(loaded.summary.slots))
+
+
+def check(
+    data: "Source",
+    *,
+    encoder: str | os.PathLike[str] | None = None,
+    text_column: str | None = None,
+    label_column: str | None = None,
+    language: str | None = None,
+) -> "DataCheck":
+    """Finds what in the data will hurt a model, each with its place."""
+    from meant.analysis.checking import check_data
+    from meant.data import read
+
+    dataset = read(
+        data, text_column=text_column, label_column=label_column, language=language, keep_bad_spans=True
+    )
+    return check_data(dataset, None if encoder is None else os.fspath(encoder))
 
 
 def explain(

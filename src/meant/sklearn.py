@@ -68,13 +68,14 @@ class IntentClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         predictions = self.model_.predict_many(_texts(X), top=len(self.classes_))
         columns = self._columns()
-        probabilities = np.full((len(predictions), len(self.classes_)), 1e-9)
+        probabilities = np.zeros((len(predictions), len(self.classes_)))
         for row, prediction in zip(probabilities, predictions, strict=True):
             for entry in prediction.ranking:
                 row[columns[entry.intent]] += entry.confidence
             if prediction.intent is None:
                 row *= prediction.confidence
             row[self.classes_ == self.null_label_] += max(1 - row.sum(), 0)
+        probabilities += 1e-9  # blank text ranks nothing
         return probabilities / probabilities.sum(axis=1, keepdims=True)
 
     def __sklearn_tags__(self) -> Tags:

@@ -89,7 +89,7 @@ def topics():
     }
 
     def article(topic):
-        pool = words[topic].split() + ["the", "a", "of", "today", "said", "new", "after", "with"]
+        pool = f"{words[topic]} the a of today said new after with".split()
         return " ".join(draw.choices(pool, k=40))
 
     return [{"text": article(topic), "intent": topic} for topic in words for _ in range(60)]

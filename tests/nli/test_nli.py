@@ -9,7 +9,6 @@ import meant
 from meant.core.errors import ModelError, UsageError
 from meant.fitting.encoders import ENGLISH
 from meant.fitting.encoders.hub import locate
-from meant.methods import nli
 from meant.methods.nli import DEFAULT_MODEL
 from meant.runtime.cross_encoder import CrossEncoder
 
@@ -68,7 +67,7 @@ def test_another_architecture_and_class_order(tmp_path, monkeypatch, family, tok
     )
     AutoModelForSequenceClassification.from_config(config).save_pretrained(tmp_path / "tiny")
     AutoTokenizer.from_pretrained(tokenizer, model_max_length=512).save_pretrained(tmp_path / "tiny")
-    monkeypatch.setattr(nli, "_cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     model = meant.train(method="nli", labels=TOPICS, encoder=tmp_path / "tiny", reject=0)
     assert_like_pipeline(model, tmp_path / "tiny", TEXTS, 0.02)
     assert model.summary.encoder == "tiny"

@@ -39,11 +39,12 @@ def edit_manifest(folder, change):
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))
-def test_a_model_of_each_format_gives_its_recorded_answers(version):
-    model = meant.load(SAVED / f"format-{version}")
-    for recorded in json.loads((SAVED / f"format-{version}.json").read_text()):
+@pytest.mark.parametrize("name", ["slots", "cascade", "multi-label", "tfidf", "embedding"])
+def test_a_model_of_each_format_gives_its_recorded_answers(version, name):
+    model = meant.load(SAVED / f"format-{version}" / name)
+    for recorded in json.loads((SAVED / f"format-{version}" / f"{name}.json").read_text()):
         answer = model.predict(recorded["text"], early="read" in recorded).to_dict()
-        assert answer["intent"] == recorded["intent"]
+        assert (answer["intent"], answer.get("intents")) == (recorded["intent"], recorded.get("intents"))
         assert answer["confidence"] == pytest.approx(recorded["confidence"], abs=0.02)
         assert answer.get("evidence") == recorded.get("evidence")
         assert [(each["name"], each["value"]) for each in answer["slots"]] == [

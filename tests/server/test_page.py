@@ -1,5 +1,6 @@
 """The workbench and the reports, in a real Chromium."""
 
+import os
 import shutil
 from itertools import product
 
@@ -17,7 +18,9 @@ expect.set_options(timeout=60_000)
 @pytest.fixture(scope="module")
 def browser():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    assert chromium, "These tests need Chromium on PATH. On Debian: apt-get install chromium"
+    if not chromium:
+        missing = pytest.fail if os.environ.get("CI") else pytest.skip
+        missing("These tests need Chromium on PATH. On Debian: apt-get install chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=[*QUIET, "--disable-gpu"])
 

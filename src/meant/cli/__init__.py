@@ -18,7 +18,11 @@ COMMANDS = (
     "train",
     "predict",
     "evaluate",
+    "check",
     "convert",
+    "compare",
+    "explain",
+    "serve",
     "methods",
 )
 """Each is a module here, with a function of the same name."""

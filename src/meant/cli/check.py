@@ -1,6 +1,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+import meant
 from meant.cli import options
 from meant.cli.display import print_table, to_json
 from meant.core.text import counted, printable
@@ -31,14 +32,8 @@ def check(
     language: options.Language = None,
 ) -> None:
     """Find what in the data will hurt a model."""
-    from meant.analysis.checking import check_data
-    from meant.data import read
-
-    result = check_data(
-        read(
-            data, text_column=text_column, label_column=label_column, language=language, keep_bad_spans=True
-        ),
-        encoder,
+    result = meant.check(
+        data, encoder=encoder, text_column=text_column, label_column=label_column, language=language
     )
     if as_json:
         print(to_json(result.to_dict()))

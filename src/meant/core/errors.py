@@ -28,7 +28,7 @@ _EXTRA_MODULES = {
     "mlflow": ("mlflow",),
     "neural": ("torch", "transformers"),
     "parquet": ("pyarrow",),
-    "serve": ("fastapi", "uvicorn"),
+    "serve": ("fastapi", "uvicorn", "prometheus_client"),
 }
 
 

@@ -14,7 +14,6 @@ from meant.core.arrays import Floats
 from meant.core.dataset import Example
 from meant.core.text import canonical, repeat_key
 from meant.fitting.job import Job
-from meant.fitting.kernel import KernelFitter
 from meant.runtime.encoder import Encoder
 from meant.runtime.pieces import cut
 from meant.runtime.summary import Estimate
@@ -23,8 +22,9 @@ _FEWEST_SENTENCES = 3
 _FEWEST_TEXTS = 20
 _TRIAL_SENTENCES = 4000
 _FILLER_SKILL = 0.15  # how far from guessing toward always right the other sentences may get
+_COMPARED_SENTENCES = 20_000
+_NEIGHBOURS = 3
 _FILLERS_A_TEXT = 2
-_LEAST_CUE_SCORE = 0.3
 
 
 class Cues(NamedTuple):
@@ -65,15 +65,7 @@ def find_cues(job: Job, encoder: Encoder, whole: Estimate | None) -> Cues | None
         dull = [position for position in np.argsort(each.max(axis=1))[:_FILLERS_A_TEXT] if position != cue]
         rows += [sentences[cue], *(replace(sentences[position], intent=None) for position in dull)]
     chosen = replace(job, data=job.data.with_examples(rows), dev=[])
-    return Cues(_without_false_cues(chosen, encoder), Estimate(accuracy, len(trial), whole.untested))
-
-
-def _without_false_cues(job: Job, encoder: Encoder) -> Job:
-    """Filler that was taken for a cue lies among other filler, and scores near 0 for every intent."""
-    scores = KernelFitter(replace(job, unlabelled=[]), encoder).left_out_scores()
-    false = {repeat_key(text) for text, each in scores if each.max() < _LEAST_CUE_SCORE}
-    kept = (row for row in job.data.examples if row.intent is None or repeat_key(row.text) not in false)
-    return replace(job, data=job.data.with_examples(kept))
+    return Cues(chosen, Estimate(accuracy, len(trial), whole.untested))
 
 
 def _sentences(example: Example) -> list[Example]:
@@ -82,13 +74,23 @@ def _sentences(example: Example) -> list[Example]:
 
 
 def _sentence_scores(job: Job, texts: Sequence[Example], encoder: Encoder) -> list[Floats]:
-    """For each text, sentences by intents: left-out scores, when every sentence has its text's intent."""
+    """For each text, sentences by intents: how much nearer a sentence is to that intent's other texts.
+
+    Filler has neighbours under every intent, and so scores near 0.
+    """
     sentences = [_sentences(example) for example in texts]
-    data = job.data.with_examples(sentence for each in sentences for sentence in each)
-    fitter = KernelFitter(replace(job, data=data, unlabelled=[]), encoder)
-    found = {repeat_key(text): scores for text, scores in fitter.left_out_scores()}
-    unknown = np.zeros(len(job.intents), np.float32)
-    return [np.array([found.get(repeat_key(row.text), unknown) for row in each]) for each in sentences]
+    owners = np.arange(len(texts)).repeat([len(each) for each in sentences])
+    vectors = encoder.vectors([sentence.text for each in sentences for sentence in each])
+    compared = np.random.default_rng(job.seed).permutation(len(owners))[:_COMPARED_SENTENCES]
+    intents = job.targets(texts).argmax(axis=1)[owners[compared]]
+    nearness = np.full((len(owners), len(job.intents)), -1, np.float32)
+    for intent in np.unique(intents):
+        members = compared[intents == intent]
+        for rows in np.array_split(np.arange(len(owners)), len(owners) // 2048 + 1):
+            cosines = np.where(owners[rows, None] == owners[members], 0, vectors[rows] @ vectors[members].T)
+            nearness[rows, intent] = np.sort(cosines, axis=1)[:, -_NEIGHBOURS:].mean(axis=1)
+    leads = nearness - np.sort(nearness, axis=1)[:, [-2]]
+    return np.split(leads, np.flatnonzero(np.diff(owners)) + 1)
 
 
 def _judge(scores: Sequence[Floats], truth: np.ndarray) -> tuple[float, float]:

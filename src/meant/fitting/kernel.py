@@ -15,6 +15,7 @@ from meant.fitting.labels import label_examples
 from meant.fitting.ngrams import fit_ngrams
 from meant.fitting.ridge import MOST_EXACT_ROWS
 from meant.fitting.rows import Rows, folds, nonsense, to_rows
+from meant.fitting.scope_prior import usual_scope
 from meant.fitting.unlabelled import guess_rows, sample_unlabelled
 from meant.runtime.calibration import Calibration
 from meant.runtime.classifier import Classifier
@@ -22,8 +23,6 @@ from meant.runtime.encoder import Encoded, Encoder
 from meant.runtime.predictor import Request
 
 _ADAPTED_SCALE = 9.5
-_SCOPE_FROM_NAMES = np.interp(SHARES, (0, 0.05, 0.2, 0.5, 1), (0.0, 0.1, 0.25, 0.45, 1.1))
-_SCOPE_FROM_EXAMPLES = _SCOPE_FROM_NAMES + 0.12
 _FEWEST_PROBES, _MOST_PROBES = 20, 300  # unlabelled texts kept back to set the threshold
 _JUNK_TARGET = 0.3  # at 1, nonsense would outweigh a handful of real rows wherever the data is thin
 _MOST_JOINED_ROWS = 2000
@@ -67,8 +66,7 @@ class KernelFitter:
         if self._multi_label:
             # A joined row vouches for its halves, so leaving one row out is no fair test.
             held_out = HeldOut.joined([self._on_joined(*each) for each in self.rehearsals()] or [held_out])
-        unadapted, scale = held_out, USUAL_SCALE
-        scope = _SCOPE_FROM_EXAMPLES if len(self.rows) else _SCOPE_FROM_NAMES
+        unadapted, scale, scope = held_out, USUAL_SCALE, usual_scope(self.job, classifier)
         if self._unlabelled:
             probes = self._unlabelled[: min(len(self._unlabelled) // 10, _MOST_PROBES)]
             taught = self._unlabelled[len(probes) :]

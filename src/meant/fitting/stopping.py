@@ -25,6 +25,7 @@ _LEADS = np.arange(1.0, 25, 0.25)
 _LONG_ENOUGH = 100  # characters in the median text; shorter ones are read at a glance
 _FEWEST_ROWS = 50
 _MOST_PIECES = 16
+_LEAST_CUE_SCOPE = 0.2
 _SHORTEST_IN_PASSAGES = 400
 
 
@@ -47,6 +48,8 @@ def for_any_length(fit: Fit, fitter: KernelFitter, inner: Predictor, loss: float
     """
     classifier = fit.predictor
     assert isinstance(classifier, Classifier)
+    if by_sentence:  # the lowest scopes are those of filler that was taken for a cue
+        fit.decider.scope_quantiles = np.maximum(fit.decider.scope_quantiles, _LEAST_CUE_SCOPE)
     median, long = np.quantile([len(text) for text in fitter.rows.texts] or [0], (0.5, 0.95))
     # Short training texts cannot show what stopping costs, so only a sentence well in scope may decide.
     rule = StoppingRule(_SENTENCE_WORDS, fit.decider.threshold(0.2), _USUAL_LEAD, SingleLabel(1.0))

@@ -1,29 +1,20 @@
 import re
-import zlib
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from importlib.resources import files
 from pathlib import Path
-
-import numpy as np
 
 from meant.core.errors import ModelError, UsageError
 from meant.core.progress import log
 from meant.core.text import canonical
 from meant.fitting.encoders import MULTILINGUAL
-from meant.fitting.encoders.cache import _cache_folder, _fingerprint
+from meant.fitting.encoders.cache import built_once
 from meant.fitting.encoders.checkpoint import read_json
-from meant.fitting.encoders.hub import locate
-from meant.fitting.held_out import SHARES
+from meant.fitting.encoders.hub import locate, name_of
 from meant.fitting.job import Fit, Job
 from meant.fitting.labels import label_words
 from meant.methods.method import Ability, Method
 from meant.methods.table import get_method
 from meant.runtime.cross_encoder import CrossEncoder
-from meant.runtime.decider import Decider
 from meant.runtime.entailment import Entailment
-from meant.runtime.folder import load_folder, save_folder
-from meant.runtime.predictor import Predictor, Request
 
 DEFAULT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 
@@ -65,36 +56,22 @@ def fit(job: Job, settings: Settings) -> Fit:
     predictor = Entailment(
         cross_encoder, hypotheses, guide.predictor, settings.shortlist, None if alone else _WEIGHT
     )
-    decider = _lenient_decider(guide.predictor) if labels_only and not job.dev else guide.decider
-    return Fit(predictor, decider, encoder=cross_encoder.name)
-
-
-def _lenient_decider(guide: Predictor) -> Decider:
-    """Texts can lie far from a broad label such as "World", so any ordinary sentence counts as in scope."""
-    lines = files("meant.fitting.encoders").joinpath("sentences.txt").read_text("utf-8").splitlines()
-    sentences = [line for line in lines if line.isascii() and len(line.split()) > 3]
-    return Decider(np.quantile(guide.score(sentences, Request()).scope, SHARES))
+    return Fit(predictor, guide.decider, encoder=cross_encoder.name)
 
 
 def load_cross_encoder(source: str, most_error: float) -> CrossEncoder:
     """It is exported once, and then kept in the user's cache beside the encoders."""
     folder = locate(source)
     entailment = entailment_index(read_json(folder / "config.json").get("id2label") or {}, source)
-    code = b"".join((Path(__file__).parents[1] / "neural" / name).read_bytes() for name in _EXPORT_CODE)
-    cached = _cache_folder() / _fingerprint(f"{source} {most_error} {zlib.crc32(code)}", folder)
-    with suppress(ModelError):  # absent or damaged: export it again
-        cross_encoder = load_folder(cached)
-        if isinstance(cross_encoder, CrossEncoder):
-            return cross_encoder
 
-    log.info("Preparing %s to run without torch. This happens once.", source)
-    from meant.neural.entailment import export_cross_encoder
+    def export() -> CrossEncoder:
+        log.info("Preparing %s to run without torch. This happens once.", source)
+        from meant.neural.entailment import export_cross_encoder
 
-    name = folder.resolve().name if Path(source).expanduser().is_dir() else source
-    cross_encoder = export_cross_encoder(name, folder, entailment, most_error)
-    with suppress(ModelError):  # a cache that cannot be written only costs time
-        save_folder(cross_encoder, cached)
-    return cross_encoder
+        return export_cross_encoder(name_of(source, folder), folder, entailment, most_error)
+
+    code = [Path(__file__).parents[1] / "neural" / name for name in _EXPORT_CODE]
+    return built_once(CrossEncoder, export, f"{source} {most_error}", folder, code)
 
 
 def entailment_index(classes: dict[str, str], source: str) -> int:

@@ -13,6 +13,18 @@ NAMES = (
     "fast",
     "tfidf",
     "embedding",
+    "best",
+    "finetune",
+    "label-embedding",
+    "setfit",
+    "joint",
+    "snoic",
+    "msp",
+    "doc",
+    "adb",
+    "jumper",
+    "nli",
+    "llm",
 )
 
 

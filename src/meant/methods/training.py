@@ -67,7 +67,7 @@ class Recipe:
             encoder=fit.encoder,
             examples=len(examples),
             out_of_scope_examples=sum(example.intent is None and not example.labels for example in examples),
-            slots=sorted({span.name for example in examples for span in example.slots}),
+            slots=self._slot_names(job),
             questions=sorted({question for example in examples for question in example.labels or ()}),
             estimate=fit.estimate,
             curves=fit.curves,
@@ -102,6 +102,16 @@ class Recipe:
             unlabelled=[text for text in unlabelled if not is_blank(text)],
             encoder=self.encoder,
             seed=self.seed,
+        )
+
+    def _slot_names(self, job: Job) -> list[str]:
+        """A lookup or pattern that no span or intent is named after gives slots under its own name."""
+        if Ability.SLOTS not in self.method.abilities:
+            return []
+        spans = [span for example in job.data.examples for span in example.slots]
+        listed = {*job.data.lexicon.lookups, *job.data.lexicon.patterns}
+        return sorted(
+            {span.name for span in spans} | listed.difference(job.intents, (span.entity for span in spans))
         )
 
     def _within_abilities(self, data: Dataset) -> Dataset:

@@ -1,7 +1,6 @@
 """Turns a pretrained entailment model into a CrossEncoder, which runs without torch."""
 
 from functools import partial
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from transformers.utils import logging
 
 from meant.core.errors import ModelError
+from meant.fitting.encoders.sentences import ordinary_sentences
 from meant.neural.deberta import quicken
 from meant.neural.onnx_export import Results, Sample, export_graph
 from meant.runtime.cross_encoder import CrossEncoder, PairTokenizer
@@ -76,7 +76,7 @@ def _tokenizer(folder: Path, config: Any) -> tuple[PairTokenizer, int]:
 
 
 def _samples(tokenizer: PairTokenizer) -> list[Sample]:
-    sentences = files("meant.fitting.encoders").joinpath("sentences.txt").read_text("utf-8").splitlines()
+    sentences = ordinary_sentences()
     hypotheses = [template.format(topic) for topic in _TOPICS for template in _TEMPLATES]
     pairs = [(text, hypotheses[at % len(hypotheses)]) for at, text in enumerate(sentences)]
     pairs += [(text, text) for text in sentences[::6]]  # so that some pairs are entailed

@@ -61,8 +61,7 @@ class Model(Part, kind="model"):
         early: bool = False,
     ) -> list[Prediction]:
         """One prediction a text, in order. Much faster than `predict` in a loop, with the same answers."""
-        if top < 1:
-            raise UsageError(f"top is {top}. Ask for a ranking of at least 1.")
+        _check_top(top)
         request = self.request(reject=reject, intents=intents, early=early)
         predictions = []
         for batch in _checked_batches(texts):
@@ -78,6 +77,7 @@ class Model(Part, kind="model"):
 
     def reader(self, *, top: int = DEFAULT_TOP, reject: float | None = None) -> Reader:
         """Reads one live text: `feed` it chunks until it returns a prediction, or `finish` it."""
+        _check_top(top)
         return Reader(self, self.request(reject=reject, early=True), top)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
@@ -157,6 +157,11 @@ def load_model(folder: Path) -> Model:
     except Exception as error:  # the tokenizer and the inference runtime raise plain Exceptions
         raise damaged(folder, error) from error
     return model
+
+
+def _check_top(top: int) -> None:
+    if top < 1:
+        raise UsageError(f"top is {top}. Ask for a ranking of at least 1.")
 
 
 def _checked_batches(texts: Iterable[str]) -> Iterator[list[str]]:

@@ -43,7 +43,7 @@ class Scores:
     """Higher for a text more like the known intents. Only its order matters."""
     slots: list[list[Slot]] | None = None
     labels: list[dict[str, str | None]] | None = None
-    read: list[int] | None = None
+    read: Sequence[int | None] | None = None
     evidence: list[Evidence | None] | None = None
 
     def take(self, rows: Sequence[int]) -> "Scores":

@@ -39,8 +39,6 @@ class Reader:
     """Its answer is that of `predict(text, early=True)`, whatever the chunks; `text` is what was fed."""
 
     def __init__(self, model: "Model", request: Request, top: int) -> None:
-        if top < 1:
-            raise UsageError(f"top is {top}. Ask for a ranking of at least 1.")
         predictor = model.predictor
         if not isinstance(predictor, EarlyPredictor) or not (reading := predictor.start_reading(request)):
             raise UsageError(

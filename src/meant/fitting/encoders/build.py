@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from importlib.resources import files
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from meant.fitting.encoders.checkpoint import Checkpoint
 from meant.fitting.encoders.conventions import Conventions
 from meant.fitting.encoders.graph import build_graph
 from meant.fitting.encoders.quantize import Range, quantize_rows
+from meant.fitting.encoders.sentences import ordinary_sentences
 from meant.runtime.encoder import Encoder
 from meant.runtime.part import File
 from meant.runtime.session import open_session
@@ -39,7 +39,7 @@ def build_encoder(
         closing=conventions.closing,
         pooling=conventions.pooling,
     )
-    sentences = files(__package__).joinpath("sentences.txt").read_text("utf-8").splitlines()
+    sentences = ordinary_sentences()
     sequences = [ids[: exact.window] for ids in exact.tokenize([*sentences, *texts])]
     ranges, expected = _measure(exact, sequences)
     exact.baseline = _mean_cosine(expected[: len(sentences)])

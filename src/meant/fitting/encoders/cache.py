@@ -1,9 +1,11 @@
-"""Keeps built encoders, so that each is quantised once."""
+"""Keeps what is built from a pretrained model in the user's cache, so that it is built once."""
 
 import hashlib
 import os
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 from meant.core.errors import ModelError
 from meant.fitting.encoders.checkpoint import check_family, read_json, read_weights, to_checkpoint
@@ -11,38 +13,43 @@ from meant.fitting.encoders.conventions import read_conventions
 from meant.fitting.encoders.hub import WEIGHTS, locate
 from meant.runtime.encoder import Encoder
 from meant.runtime.folder import load_folder, save_folder
+from meant.runtime.part import Part
+
+Built = TypeVar("Built", bound=Part)
 
 
 def load_encoder(source: str) -> Encoder:
-    """The int8 form of a hub id or a folder. It is built once and then kept in the user's cache."""
+    """The int8 form of a hub id or a folder."""
     folder = locate(source)
-    cached = _cache_folder() / _fingerprint(source, folder)
-    with suppress(ModelError):  # absent or damaged: build it again
-        encoder = load_folder(cached)
-        if isinstance(encoder, Encoder):
-            return encoder
 
-    from meant.fitting.encoders.build import build_encoder
+    def build() -> Encoder:
+        from meant.fitting.encoders.build import build_encoder
 
-    config = read_json(folder / "config.json")
-    check_family(config, source)
-    checkpoint = to_checkpoint(config, read_weights(folder / WEIGHTS))
-    encoder = build_encoder(checkpoint, read_conventions(source, folder))
-    with suppress(ModelError):  # a cache that cannot be written only costs time
-        save_folder(encoder, cached)
-    return encoder.shared()
+        config = read_json(folder / "config.json")
+        check_family(config, source)
+        checkpoint = to_checkpoint(config, read_weights(folder / WEIGHTS))
+        return build_encoder(checkpoint, read_conventions(source, folder))
+
+    return built_once(Encoder, build, source, folder)
 
 
-def _cache_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "meant" / "encoders"
-
-
-def _fingerprint(source: str, folder: Path) -> str:
-    """Changes with the encoder's files, and with the code that builds from them."""
-    digest = hashlib.sha256(os.fsencode(source))
+def built_once(
+    kind: type[Built], build: Callable[[], Built], key: str, folder: Path, code: Iterable[Path] = ()
+) -> Built:
+    """Builds again when `key`, the model's `folder`, this package's code or further `code` has changed."""
+    digest = hashlib.sha256(os.fsencode(key))
     for path in sorted([*folder.glob("*.*"), *folder.glob("*/config.json")]):
         status = path.stat()
         digest.update(ascii((path.resolve(), status.st_size, status.st_mtime_ns)).encode())
-    for path in sorted(Path(__file__).parent.glob("*.*")):
+    for path in sorted([*Path(__file__).parent.glob("*.*"), *code]):
         digest.update(path.read_bytes())
-    return digest.hexdigest()[:24]
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    place = cache / "meant" / digest.hexdigest()[:24]
+
+    with suppress(ModelError):  # absent or damaged
+        if isinstance(kept := load_folder(place), kind):
+            return kept
+    built = build()
+    with suppress(ModelError):  # a cache that cannot be written only costs time
+        save_folder(built, place)
+    return built.shared()

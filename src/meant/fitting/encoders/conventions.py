@@ -7,6 +7,7 @@ from typing import Any
 
 from meant.core.errors import ModelError
 from meant.fitting.encoders.checkpoint import read_json
+from meant.fitting.encoders.hub import name_of
 from meant.runtime.encoder import Pooling, open_tokenizer
 from meant.runtime.part import File
 
@@ -32,8 +33,7 @@ class Conventions:
 
 
 def read_conventions(source: str, folder: Path) -> Conventions:
-    # A saved model holds no path of the machine that trained it.
-    name = folder.resolve().name if Path(source).expanduser().is_dir() else source
+    name = name_of(source, folder)
     settings = read_json(folder / "sentence_bert_config.json")
     tokenizer_settings = read_json(folder / "tokenizer_config.json")
     tokenizer_file = _tokenizer(folder, tokenizer_settings, source)

@@ -34,6 +34,11 @@ def locate(source: str, also: Sequence[str] = ()) -> Path:
     return folder
 
 
+def name_of(source: str, folder: Path) -> str:
+    """What a saved model calls it, which is never a path of the machine that trained it."""
+    return folder.resolve().name if Path(source).expanduser().is_dir() else source
+
+
 def _cached(source: str, also: Sequence[str]) -> Path | None:
     """A snapshot that is whole needs no network."""
     from huggingface_hub import try_to_load_from_cache

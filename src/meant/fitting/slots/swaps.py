@@ -19,6 +19,7 @@ _MOVED_SHARE = 0.4
 _SWAPPED_SHARE = 0.8
 _LISTED_SHARE = 0.4
 _NEW_DIGITS_SHARE = 0.5
+_PUNCTUATED_SHARE = 0.1  # examples often lack a last mark, which would then be taken into the last slot
 _CUE_PURITY = 0.8
 _LONGEST_VALUE = 100
 _DIGIT = re.compile("[1-9]")
@@ -63,7 +64,10 @@ def swapped(
             read += row.read[done : mark.start - len(own.before)] + phrase.before
             marks.append(Mark(len(read), len(read) + len(value), phrase.kind))
             read, done = read + value + phrase.after, mark.end + len(own.after)
-        return replace(row, read=read + row.read[done:], marks=tuple(marks))
+        read += row.read[done:]
+        if read[-1].isalnum() and dice.random() < _PUNCTUATED_SHARE:
+            read += dice.choice(".?!")
+        return replace(row, read=read, marks=tuple(marks))
 
     return [variant(sources[turn % len(sources)], phrased[turn % len(sources)]) for turn in range(count)]
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from meant.core.progress import log
 from meant.runtime.decider import check_reject
-from meant.runtime.model import Model, load_model
+from meant.runtime.model import Model, checked_batches, load_model
 
 if TYPE_CHECKING:
     from meant.analysis.checking import DataCheck
@@ -189,7 +189,7 @@ def _texts(source: Any, text_column: str | None) -> list[str]:
     if isinstance(source, str | os.PathLike):
         with open_texts(source, text_column=text_column) as rows:
             return [row.text for row in rows]
-    return [] if source is None else list(source)
+    return [] if source is None else [text for batch in checked_batches(source) for text in batch]
 
 
 @contextmanager

@@ -2,6 +2,7 @@ import random
 import tracemalloc
 import unicodedata
 
+import pandas
 import pytest
 
 import meant
@@ -218,3 +219,27 @@ def test_unlabelled_texts_help(plain_bank):
 def test_a_wrong_option_says_what_to_do(toy_rows, options, error, message):
     with pytest.raises(error, match=message):
         meant.train(toy_rows, **options)
+
+
+@pytest.mark.parametrize("ending", [".", " please"])
+def test_near_repeats_do_not_raise_the_threshold(plain_bank, bank_test_file, ending):
+    model = meant.train(plain_bank + [row | {"text": row["text"] + ending} for row in plain_bank])
+    assert meant.evaluate(model, bank_test_file).rejected < 0.1
+    assert model.summary.estimate.accuracy < 0.98
+
+
+def test_labels_that_differ_only_by_symbols_stay_apart():
+    labels = ["C", "C++", "C#", "Python"]
+    assert [each.intent for each in meant.train(labels=labels, reject=0).predict_many(labels)] == labels
+
+
+def test_a_few_rare_english_labels_are_english():
+    assert meant.train(labels=["refund", "billing", "login", "signup"]).summary.encoder == ENGLISH
+
+
+def test_a_table_is_not_taken_for_texts(bank):
+    frame = pandas.DataFrame({"text": ["hello", None]})
+    with pytest.raises(DataError, match="column of texts"):
+        bank.predict_many(frame)
+    with pytest.raises(DataError, match="must be a string"):
+        meant.train(labels=["a", "b"], unlabelled=frame["text"])

@@ -117,3 +117,11 @@ def test_live_chunks_give_the_answer_of_the_whole_text(bank, seed, size, with_cu
 def test_other_methods_refuse_to_decide_early(toy_rows):
     with pytest.raises(UsageError, match="cannot decide early"):
         meant.train(toy_rows, method="tfidf").predict("hello", early=True)
+
+
+@pytest.mark.parametrize("early", [False, True])
+def test_a_greeting_does_not_decide_a_letter(bank, early):
+    chatter = " ".join(filler(random.Random(5), 12))
+    letter = f"Good morning,\n{chatter}\nMy new card has not come yet.\nThank you so much,\nAnna"
+    assert bank.predict(letter, early=early).intent == "card_delivery"
+    assert bank.predict("Good morning", early=early).intent == "greet"

@@ -16,6 +16,7 @@ quick = settings(max_examples=100, deadline=None, derandomize=True)
 def test_forms_of_a_text(text):
     assert len(readable(text)) == len(text)
     assert canonical(f" {text}\n").encode() == canonical(text).encode()
+    assert canonical(canonical(f"{text}\u1ffd")) == canonical(f"{text}\u1ffd")
     assert is_blank(text) == (canonical(text) == "")
     assert "\x1b" not in printable(f"\x1b{text}")
 

@@ -80,7 +80,7 @@ def _report(model: "Model") -> list[str]:
     elif not summary.examples or summary.method == "nli":
         lines.append("Could not evaluate it while training. Label some other texts and run meant evaluate.")
     elif estimate is None:
-        lines.append("Could not evaluate it: that takes two intents, with two examples each.")
+        lines.append("Could not evaluate it: there are too few examples or intents to hold some out.")
     else:
         lines.append(
             f"Expected accuracy: {estimate.accuracy:.1%} on texts like these, "

@@ -17,7 +17,7 @@ def readable(text: str) -> str:
 
 def canonical(text: str) -> str:
     """What a model reads: the same for texts that differ only in spacing, quotes or how accents are coded."""
-    return " ".join(unicodedata.normalize("NFC", readable(text)).split())
+    return " ".join(readable(unicodedata.normalize("NFC", text)).split())
 
 
 def is_blank(text: str) -> bool:

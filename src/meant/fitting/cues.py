@@ -95,7 +95,8 @@ def _sentence_scores(job: Job, texts: Sequence[Example], encoder: Encoder) -> li
 
 def _judge(scores: Sequence[Floats], truth: np.ndarray) -> tuple[float, float]:
     """The accuracy of each text's boldest sentence, and the skill of all its other sentences."""
-    boldest, others = [], []
+    boldest: list[bool] = []
+    others: list[bool] = []
     for each, column in zip(scores, truth, strict=True):
         right = each.argmax(axis=1) == column
         position = each.max(axis=1).argmax()

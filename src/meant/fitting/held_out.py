@@ -47,10 +47,9 @@ class HeldOut:
     @classmethod
     def joined(cls, parts: Sequence["HeldOut"]) -> Self:
         return cls(
-            *(
-                np.concatenate([getattr(part, name) for part in parts])
-                for name in ("scores", "scope", "targets")
-            )
+            np.concatenate([part.scores for part in parts]),
+            np.concatenate([part.scope for part in parts]),
+            np.concatenate([part.targets for part in parts]),
         )
 
     def with_dev(self, dev: "HeldOut") -> "HeldOut":
@@ -82,7 +81,7 @@ class HeldOut:
         if not len(self.scores) or len(intents) < 2:
             return None
         right = self.right()
-        untested = [intents[column] for column in np.flatnonzero(self.targets.sum(axis=0) == 0)]
+        untested = [intents[column] for column in np.flatnonzero(self.targets.sum(axis=0) == 0).tolist()]
         return Estimate(float(right.mean()), len(right), untested)
 
 

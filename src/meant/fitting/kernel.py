@@ -11,16 +11,18 @@ from meant.fitting.held_out import SHARES, HeldOut, held_out_on
 from meant.fitting.job import Fit, Job
 from meant.fitting.joined import joined_rows
 from meant.fitting.kernel_head import USUAL_SCALE, Centroids, KernelSolver, Solved
-from meant.fitting.labels import label_examples
+from meant.fitting.labels import label_examples, label_sentences
 from meant.fitting.ngrams import fit_ngrams
 from meant.fitting.ridge import MOST_EXACT_ROWS
 from meant.fitting.rows import Rows, folds, nonsense, to_rows
-from meant.fitting.scope_prior import usual_scope
+from meant.fitting.scope_prior import thin_allowances, usual_scope
 from meant.fitting.unlabelled import guess_rows, sample_unlabelled
 from meant.runtime.calibration import Calibration
 from meant.runtime.classifier import Classifier
 from meant.runtime.encoder import Encoded, Encoder
 from meant.runtime.predictor import Request
+from meant.runtime.scope import TopScore
+from meant.runtime.summary import Estimate
 
 _ADAPTED_SCALE = 9.5
 _FEWEST_PROBES, _MOST_PROBES = 20, 300  # unlabelled texts kept back to set the threshold
@@ -43,7 +45,7 @@ class KernelFitter:
         self.rows = to_rows(job.data.examples, job.intents)
         junk = to_rows(nonsense(), job.intents)
         junk.targets *= np.float32(_JUNK_TARGET)
-        self._made_up = to_rows(label_examples(job), job.intents).plus(junk)
+        self._made_up = to_rows([*label_examples(job), *label_sentences(job)], job.intents).plus(junk)
         self._multi_label = job.data.is_multi_label
         self._unlabelled = sample_unlabelled(job.unlabelled, job.seed)
         rows = self.rows.plus(self._made_up)
@@ -63,22 +65,30 @@ class KernelFitter:
 
     def fit(self) -> Fit:
         rows, (classifier, _, held_out, _) = self.solved_rows, self.solved
-        if self._multi_label:
+        tested = held_out
+        if self._multi_label and (rehearsals := list(self.rehearsals())):
             # A joined row vouches for its halves, so leaving one row out is no fair test.
-            held_out = HeldOut.joined([self._on_joined(*each) for each in self.rehearsals()] or [held_out])
-        unadapted, scale, scope = held_out, USUAL_SCALE, usual_scope(self.job, classifier)
+            held_out = HeldOut.joined([self._held_out_on(*each) for each in rehearsals])
+            tested = HeldOut.joined([held_out_on(*each) for each in rehearsals])
+        scale, scope = USUAL_SCALE, usual_scope(self.job, classifier)
         if self._unlabelled:
+            # `tested` stays as it is: a row has a say in the guessed labels, which then vouch for it.
             probes = self._unlabelled[: min(len(self._unlabelled) // 10, _MOST_PROBES)]
-            taught = self._unlabelled[len(probes) :]
-            classifier, _, held_out, _ = self.solver.solve(rows.plus(self._guesses(taught, rows, classifier)))
+            guesses = self._guesses(self._unlabelled[len(probes) :], rows, classifier)
+            classifier, _, adapted, _ = self.solver.solve(rows.plus(guesses))
+            held_out = held_out if self._multi_label else adapted
             if len(probes) >= _FEWEST_PROBES:
                 scale, scope = _ADAPTED_SCALE, np.quantile(classifier.score(probes, Request()).scope, SHARES)
 
-        dev = held_out_on(classifier, to_rows(self.job.dev, self.job.intents))
-        held_out = replace(held_out.with_dev(dev), multi_label=self._multi_label)
+        dev = to_rows(self.job.dev, self.job.intents)
+        on_dev = self._held_out_on(classifier, dev)
+        tested = tested.with_dev(held_out_on(classifier, dev) if self._multi_label else on_dev)
+        held_out = replace(held_out.with_dev(on_dev), multi_label=self._multi_label)
         classifier.calibration = held_out.calibration(scale)
-        # A row had a say in the guessed labels, which then vouch for it; the estimate does without them.
-        estimate = unadapted.with_dev(dev).estimate(self.job.intents)
+        allowances = thin_allowances(self.rows, held_out.decider(usual_scope=scope), scope)
+        classifier.scope_rule = TopScore(allowances)
+        held_out.scope = held_out.scope + allowances[held_out.scores.argmax(axis=1)]
+        estimate = self._estimate(tested, classifier.calibration)
         return Fit(classifier, held_out.decider(usual_scope=scope), estimate, self.encoder.name)
 
     def rehearsals(self, calibration: Calibration | None = None) -> Iterator[tuple[Classifier, Rows]]:
@@ -112,5 +122,20 @@ class KernelFitter:
         sums = Centroids(rows, self.solver.vectors(rows.texts), self.encoder.baseline).sums
         return guess_rows(texts, encoded.vectors, classifier.columns(texts, encoded), sums)
 
-    def _on_joined(self, classifier: Classifier, unseen: Rows) -> HeldOut:
-        return held_out_on(classifier, unseen.plus(joined_rows(unseen, len(unseen) // 2, self.job.seed)))
+    def _held_out_on(self, classifier: Classifier, unseen: Rows) -> HeldOut:
+        if self._multi_label:
+            unseen = unseen.plus(joined_rows(unseen, len(unseen) // 2, self.job.seed))
+        return held_out_on(classifier, unseen)
+
+    def _estimate(self, tested: HeldOut, calibration: Calibration) -> Estimate | None:
+        if not (estimate := tested.estimate(self.job.intents)):
+            return None
+        # Large data is tested on a sample, which may miss an intent that has examples enough.
+        testable = self.rows.targets[self.rows.testable].sum(axis=0)
+        thin = {intent for intent, count in zip(self.job.intents, testable, strict=False) if not count}
+        estimate.untested = [intent for intent in estimate.untested if intent in thin]
+        if self._multi_label:
+            chances = calibration.probabilities(tested.scores)
+            found = chances >= np.minimum(0.5, chances.max(axis=1, keepdims=True))
+            estimate.accuracy = float((found == (tested.targets > 0)).all(axis=1).mean())
+        return estimate

@@ -15,6 +15,7 @@ from meant.fitting.held_out import HeldOut, held_out_of
 from meant.fitting.ngrams import ngram_matrix, ngram_scorer
 from meant.fitting.ridge import MOST_EXACT_ROWS, Kernel, Points, Solution, solve_exactly, solve_on_centres
 from meant.fitting.rows import Rows, spread_over_intents
+from meant.fitting.twins import twin_leaders
 from meant.runtime.calibration import SingleLabel
 from meant.runtime.classifier import Classifier
 from meant.runtime.encoder import TextEncoder
@@ -79,10 +80,16 @@ class KernelSolver:
 
     def solve(self, rows: Rows, with_strangers: bool = False) -> Solved:
         order = np.argsort(rows.targets.argmax(axis=1), kind="stable")
+        twins: list[slice] = []
+        if len(rows) <= MOST_EXACT_ROWS:
+            leaders = twin_leaders(rows.take(order))
+            order = order[np.argsort(leaders, kind="stable")]
+            edges = np.flatnonzero(np.diff(np.sort(leaders), prepend=-1, append=-1)).tolist()
+            twins = [slice(start, end) for start, end in pairwise(edges) if end - start > 1]
         rows = rows.take(order)
         groups = _intent_groups(rows) if with_strangers else []
         points = self._points(rows)
-        solution = self._solution(rows, points, groups)
+        solution = self._solution(rows, points, groups, twins)
         centres = points.take(solution.centres)
         centroids = Centroids(rows, points.vectors, self.encoder.baseline)
         ngram_weights = np.float32(self.kernel.ngram_weight) * (centres.ngrams.T @ solution.weights)
@@ -113,12 +120,13 @@ class KernelSolver:
     def _points(self, rows: Rows) -> Points:
         return Points(self.vectors(rows.texts), ngram_matrix(self.ngrams, rows.texts))
 
-    def _solution(self, rows: Rows, points: Points, groups: list[slice]) -> Solution:
+    def _solution(self, rows: Rows, points: Points, groups: list[slice], twins: list[slice]) -> Solution:
         if len(rows) <= MOST_EXACT_ROWS:
-            return solve_exactly(self.kernel, points, rows.targets.toarray(), rows.looseness, groups)
-        centres = spread_over_intents(rows, self._seed)[: max(_CENTRES, 2 * rows.targets.shape[1])]
-        others = np.random.default_rng(self._seed).permutation(np.setdiff1d(np.arange(len(rows)), centres))
-        tested = others[: min(_TESTED_ROWS, len(rows) // 5)]
+            return solve_exactly(self.kernel, points, rows.targets.toarray(), rows.looseness, groups, twins)
+        shuffled = np.random.default_rng(self._seed).permutation(np.flatnonzero(rows.testable))
+        tested = shuffled[: min(_TESTED_ROWS, len(shuffled) // 5)]
+        spread = spread_over_intents(rows, self._seed)
+        centres = spread[~np.isin(spread, tested)][: max(_CENTRES, 2 * rows.targets.shape[1])]
         return solve_on_centres(self.kernel, points, rows.targets, rows.looseness, centres, tested)
 
 

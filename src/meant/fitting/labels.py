@@ -5,7 +5,9 @@ import re
 from meant.core.dataset import Example
 from meant.fitting.job import Job
 
-_WORD_BREAK = re.compile(r"[_\-./:#+\s]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=[A-Za-z])(?=\d)")
+_WORD_BREAK = re.compile(
+    r"[_\s]+|(?<=\w)[-./:#+]+(?=\w)|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=[A-Za-z])(?=\d)"
+)
 
 
 def label_words(label: str) -> str:
@@ -21,3 +23,10 @@ def label_examples(job: Job) -> list[Example]:
         for text in (label_words(intent), job.descriptions.get(intent))
         if text
     ]
+
+
+def label_sentences(job: Job) -> list[Example]:
+    """With no example at all, names are also put in a sentence: the encoder knows those better."""
+    if job.data.examples:
+        return []
+    return [Example(f"Tell me about {label_words(intent)}", intent) for intent in job.intents]

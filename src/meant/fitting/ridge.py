@@ -85,11 +85,17 @@ def _own_gram(gram: _Gram, points: Points) -> Floats:
 
 
 def solve_exactly(
-    kernel: Kernel, points: Points, targets: Floats, looseness: Floats, groups: Sequence[slice] = ()
+    kernel: Kernel,
+    points: Points,
+    targets: Floats,
+    looseness: Floats,
+    groups: Sequence[slice] = (),
+    twins: Sequence[slice] = (),
 ) -> Solution:
     """Every row is a centre, and its leave-one-out scores come in closed form.
 
     A row's `looseness` multiplies the ridge: the higher, the less closely its target is followed.
+    The rows of each of `twins` are left out together.
     """
     everyone = np.arange(len(targets))
     matrix = _own_gram(_Gram(kernel, points), points)
@@ -100,10 +106,13 @@ def solve_exactly(
     inverse_diagonal = np.einsum("ij,ij->i", inverse_factor, inverse_factor)
     held_out = targets - weights / inverse_diagonal[:, None]
 
-    group_held_out = [np.empty((0, targets.shape[1]), np.float32)]
-    for group in groups:
+    def without(group: slice) -> Floats:
         block = inverse_factor[group, group.start :]
-        group_held_out.append(targets[group] - np.linalg.solve(block @ block.T, weights[group]))
+        return targets[group] - np.linalg.solve(block @ block.T, weights[group])
+
+    for group in twins:
+        held_out[group] = without(group)
+    group_held_out = [np.empty((0, targets.shape[1]), np.float32), *map(without, groups)]
     return Solution(
         everyone, np.ascontiguousarray(weights), everyone, held_out, np.concatenate(group_held_out)
     )

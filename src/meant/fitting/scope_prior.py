@@ -7,12 +7,16 @@ from meant.fitting.encoders.sentences import ordinary_sentences
 from meant.fitting.held_out import SHARES
 from meant.fitting.job import Job
 from meant.fitting.labels import label_words
+from meant.fitting.rows import Rows
 from meant.runtime.classifier import Classifier
+from meant.runtime.decider import DEFAULT_REJECT, Decider
 from meant.runtime.predictor import Request
 
 _NEAR_NAMES = np.interp(SHARES, (0, 0.05, 0.2, 0.5, 1), (0.0, 0.1, 0.25, 0.45, 1.1))
 _EXAMPLES_ADD, _EXAMPLES_ADD_OVER_ORDINARY = 0.12, 0.05
 _LONG_EXAMPLE = 80
+_FULL_INTENT = 25
+_ALLOWANCE = 1.15
 
 
 def usual_scope(job: Job, classifier: Classifier) -> Floats:
@@ -24,6 +28,15 @@ def usual_scope(job: Job, classifier: Classifier) -> Floats:
     if job.data.examples:
         return np.minimum(_NEAR_NAMES + _EXAMPLES_ADD, ordinary + _EXAMPLES_ADD_OVER_ORDINARY + SHARES)
     return np.minimum(_NEAR_NAMES, ordinary + SHARES / 2)
+
+
+def thin_allowances(rows: Rows, decider: Decider, usual: Floats) -> Floats:
+    """The full intents set the threshold. For a thinner one it moves part of the way back to the prior."""
+    sizes = rows.targets.sum(axis=0)[:-1]
+    typical = min((sizes @ sizes) / max(sizes.sum(), 1), _FULL_INTENT)
+    thinness = np.maximum((sizes + 1) ** -0.5 - (typical + 1) ** -0.5, 0)
+    gap = decider.threshold() - np.interp(DEFAULT_REJECT, SHARES, usual)
+    return (_ALLOWANCE * max(gap, 0) * thinness).astype(np.float32)
 
 
 def _is_broad(job: Job) -> bool:

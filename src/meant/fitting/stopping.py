@@ -27,6 +27,8 @@ _FEWEST_ROWS = 50
 _MOST_PIECES = 16
 _LEAST_CUE_SCOPE = 0.2
 _SHORTEST_IN_PASSAGES = 400
+_SHORTEST_BY_SENTENCE = 40
+_COURTESY_LENGTH, _COURTESY_WEIGHT = 20, 0.35
 
 
 class _Trace(NamedTuple):
@@ -60,13 +62,23 @@ def for_any_length(fit: Fit, fitter: KernelFitter, inner: Predictor, loss: float
         rule = _fit_rule(rule, fitter.rehearsals(classifier.calibration), loss)
     predictor = AnyLength(
         inner=inner,
-        longest_whole=0 if by_sentence else max(_SHORTEST_IN_PASSAGES, 2 * int(long)),
+        longest_whole=_SHORTEST_BY_SENTENCE if by_sentence else max(_SHORTEST_IN_PASSAGES, 2 * int(long)),
         passage_length=0 if by_sentence else int(median),
+        intent_weights=_intent_weights(fitter.rows),
         stopping=rule,
         multi_label=fit.decider.multi_label,
         finds_slots=classifier.tagger is not None,
     )
     return replace(fit, predictor=predictor)
+
+
+def _intent_weights(rows: Rows) -> Floats:
+    """Intents whose examples are short, and much shorter than the rest, are courtesies: greetings, thanks."""
+    lengths = np.array([len(text) for text in rows.texts])
+    sizes = rows.targets.sum(axis=0)[:-1]
+    means = (lengths @ rows.targets)[:-1] / np.maximum(sizes, 1e-6)
+    short = min(_COURTESY_LENGTH, 0.7 * lengths.sum() / max(len(lengths), 1))
+    return np.where((sizes > 0) & (means < short), _COURTESY_WEIGHT, 1).astype(np.float32)
 
 
 def _fit_rule(rule: StoppingRule, rehearsals: Iterable[tuple[Classifier, Rows]], loss: float) -> StoppingRule:

@@ -85,19 +85,12 @@ class Recipe:
                 f"The {self.method.name} method cannot use unlabelled texts. The fast method can."
             )
         _warn_of_conflicts(learned.examples)
-        known = set(intents)
-        held = [*dev, *(example for example in data.examples if example.split == "dev")]
-        if held:  # a repeat of a training row would flatter the model
-            taken = {repeat_key(example.text) for example in learned.examples}
-            held = [example for example in held if repeat_key(example.text) not in taken]
         return Job(
             data=learned,
             intents=intents,
-            dev=[
-                example
-                for example in held
-                if known.issuperset(example.intents) and not is_blank(example.text)
-            ],
+            dev=_usable_dev(
+                [*dev, *(example for example in data.examples if example.split == "dev")], learned, intents
+            ),
             descriptions=descriptions,
             unlabelled=[text for text in unlabelled if not is_blank(text)],
             encoder=self.encoder,
@@ -163,6 +156,19 @@ def _learnable(examples: Sequence[Example]) -> list[Example]:
     if len(filled) < len(offered):
         log.warning("Skipped %s with no text.", counted(len(offered) - len(filled), "row"))
     return filled
+
+
+def _usable_dev(dev: Sequence[Example], learned: Dataset, intents: Sequence[str]) -> list[Example]:
+    if not dev:
+        return []
+    known, taken = set(intents), {"", *(repeat_key(example.text) for example in learned.examples)}
+    usable = [each for each in dev if known.issuperset(each.intents) and repeat_key(each.text) not in taken]
+    if len(usable) < len(dev):
+        rows = counted(len(dev) - len(usable), "dev row")
+        log.warning(
+            "Passed over %s: blank, repeating a training row, or of an intent that is not learned.", rows
+        )
+    return usable
 
 
 def _warn_of_conflicts(examples: Sequence[Example]) -> None:

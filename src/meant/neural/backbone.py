@@ -20,7 +20,7 @@ from meant.fitting.encoders.checkpoint import (
     to_checkpoint,
 )
 from meant.fitting.encoders.conventions import Conventions, read_conventions
-from meant.fitting.encoders.graph import _distance_buckets
+from meant.fitting.encoders.graph import distance_buckets
 from meant.fitting.encoders.hub import WEIGHTS, locate
 from meant.neural.device import best_device
 from meant.runtime.encoder import open_tokenizer
@@ -119,7 +119,7 @@ class Backbone(nn.Module):
         self.words, self.positions = self.tensor(pretrained.words), self.tensor(pretrained.positions)
         self.distance_bias = None
         if (table := pretrained.relative_bias) is not None:
-            self.distance_bias = self.tensor(table.T[:, _distance_buckets(self.longest, len(table))])
+            self.distance_bias = self.tensor(table.T[:, distance_buckets(self.longest, len(table))])
         self.to(self.device)
 
     @classmethod

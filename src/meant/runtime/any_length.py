@@ -1,12 +1,19 @@
 """Lets a predictor of short texts read long ones, and stop early."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 
-from meant.runtime.early import StoppingRule, Tally, read_early
+import numpy as np
+
+from meant.core.arrays import Floats
+from meant.core.text import canonical
+from meant.runtime.early import Scorers, StoppingRule, Tally, read_early
 from meant.runtime.passages import score_in_passages
-from meant.runtime.pieces import Cutter
+from meant.runtime.pieces import Cutter, words
 from meant.runtime.predictor import Predictor, Request, Scores
+
+_TELLING_WORDS = 3
 
 
 @dataclass(eq=False, repr=False)
@@ -15,20 +22,24 @@ class AnyLength(Predictor, kind="any-length"):
     longest_whole: int
     """A text with more characters is read in passages."""
     passage_length: int
+    intent_weights: Floats
+    """How much a part of a text counts where that intent is its best."""
     stopping: StoppingRule
     multi_label: bool
     finds_slots: bool
 
     def score(self, texts: Sequence[str], request: Request) -> Scores:
         if request.early:
-            return read_early(texts, self.stopping, self.score, self.finds_slots, request)
-        long = [number for number, text in enumerate(texts) if len(text) > self.longest_whole]
+            return read_early(texts, self.stopping, self._scorers(), request)
+        long = [number for number, text in enumerate(texts) if self._is_long(text)]
         if not long:
             return self.inner.score(texts, request)
-        short = [number for number, text in enumerate(texts) if len(text) <= self.longest_whole]
+        short = sorted(set(range(len(texts))).difference(long))
         parts = [self.inner.score([texts[number] for number in short], request)] if short else []
         parts += [
-            score_in_passages(self.inner, texts[number], self.passage_length, self.multi_label, request)
+            score_in_passages(
+                self._score_parts, texts[number], self.passage_length, self.multi_label, request
+            )
             for number in long
         ]
         return Scores.joined(parts).take(sorted(range(len(texts)), key=(short + long).__getitem__))
@@ -40,4 +51,19 @@ class AnyLength(Predictor, kind="any-length"):
         return self.stopping.cutter()
 
     def start_reading(self, request: Request) -> Tally:
-        return Tally(self.stopping, self.score, self.finds_slots, request)
+        return Tally(self.stopping, self._scorers(), request)
+
+    def _is_long(self, text: str) -> bool:
+        return len(text) > self.longest_whole and len(canonical(text)) > self.longest_whole
+
+    def _scorers(self) -> Scorers:
+        return Scorers(self.score, self._score_parts, self.finds_slots)
+
+    def _score_parts(self, parts: Sequence[str], request: Request) -> Scores:
+        """A letter's "Hello," is well in scope, and yet not what the letter is about."""
+        scores = self.inner.score(parts, replace(request, thorough=True))
+        fullness = (
+            np.array([len(list(islice(words(part), _TELLING_WORDS))) for part in parts]) / _TELLING_WORDS
+        )
+        weights = fullness * self.intent_weights[scores.probabilities.argmax(axis=1)]
+        return replace(scores, scope=np.minimum(scores.scope, scores.scope * weights))

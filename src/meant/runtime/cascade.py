@@ -35,7 +35,7 @@ class Cascade(Predictor, kind="cascade"):
         unsettled = np.flatnonzero(plainness(columns[:, :-1], scores.scope) < self.least_plainness[level])
         scores.scope = np.maximum(scores.scope, request.threshold, dtype=float)
         if len(unsettled):
-            full = self.full.score([texts[position] for position in unsettled], request)
+            full = self.full.score([texts[position] for position in unsettled.tolist()], request)
             scores.probabilities[unsettled], scores.scope[unsettled] = full.probabilities, full.scope
         return scores
 

@@ -1,8 +1,9 @@
 """Early decisions for a classifier: evidence adds up piece by piece, until one intent leads by enough."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,9 +12,7 @@ from meant.core.prediction import Evidence
 from meant.runtime.calibration import SingleLabel
 from meant.runtime.part import Part
 from meant.runtime.pieces import Cutter, Piece, cut, words
-from meant.runtime.predictor import Request, Scores
-
-Score = Callable[[Sequence[str], Request], Scores]
+from meant.runtime.predictor import Request, Score, Scores
 
 _EVIDENCE_REACH = 3  # pieces to either side, for text with no punctuation
 
@@ -50,13 +49,19 @@ class StoppingRule(Part, kind="stopping-rule"):
         return (Piece(start, end, text[start:end]) for start, end in spans)
 
 
+class Scorers(NamedTuple):
+    whole: Score
+    pieces: Score
+    finds_slots: bool
+
+
 class Tally:
     """One text's reading. With no stop before its end, its answer is that of the whole text."""
 
-    def __init__(self, rule: StoppingRule, score: Score, finds_slots: bool, request: Request) -> None:
-        self._rule, self._score, self._finds_slots = rule, score, finds_slots and request.slots
+    def __init__(self, rule: StoppingRule, scorers: Scorers, request: Request) -> None:
+        self._rule, self._scorers = rule, scorers
         self._request = replace(request, early=False)
-        self.piece_request = replace(self._request, slots=False, thorough=True)
+        self.piece_request = replace(self._request, slots=False)
         self._pieces: list[Piece] = []
         self._totals: Floats | float = 0.0
         self._scope = -np.inf
@@ -65,7 +70,7 @@ class Tally:
         self._witnesses = np.array(-1)
 
     def take(self, piece: Piece) -> Scores | None:
-        scores = self._score([piece.text], self.piece_request)
+        scores = self._scorers.pieces([piece.text], self.piece_request)
         return self.add(piece, scores.probabilities[0], scores.scope[0])
 
     def add(self, piece: Piece, probabilities: Floats, scope: float) -> Scores | None:
@@ -82,20 +87,23 @@ class Tally:
             return None
         decided = self._rule.calibration.probabilities(self._request.narrow(totals[None] - totals.max()))
         scores = Scores(decided, np.array([self._scope]))
-        if self._finds_slots:
+        if self._scorers.finds_slots and self._request.slots:
             only_best = np.arange(len(totals)) == totals.argmax()
-            scores.slots = self._score([self.text_read()], replace(self._request, allowed=only_best)).slots
+            scores.slots = self._scorers.whole(
+                [self.text_read()], replace(self._request, allowed=only_best)
+            ).slots
         return self.concluded(scores, piece.end)
 
     def finish(self, length: int) -> Scores:
-        return self.concluded(self._score([self.text_read()], self._request), length)
+        return self.concluded(self._scorers.whole([self.text_read()], self._request), length)
 
     def text_read(self) -> str:
-        """With spaces for the blanks between pieces, so that offsets hold."""
-        ends = [0, *(piece.end for piece in self._pieces)]
-        return "".join(
-            " " * (piece.start - end) + piece.text for piece, end in zip(self._pieces, ends, strict=False)
-        )
+        """With blanks between the pieces that keep their offsets, and the breaks that ended them."""
+        parts, end, blank = [], 0, " "
+        for piece in self._pieces:
+            parts.append(blank * (piece.start - end) + piece.text)
+            end, blank = piece.end, " " if self._runs_on(piece) else "\n"
+        return "".join(parts)
 
     def concluded(self, scores: Scores, read: int) -> Scores:
         answered = scores.scope[0] >= self._request.threshold
@@ -104,25 +112,24 @@ class Tally:
 
     def _sentence(self, witness: int) -> Evidence:
         """As much as was read of the sentence that holds a piece."""
-
-        def runs_on(piece: Piece) -> bool:
-            """Whether only the limit on words ended it: with room, it would take one more."""
-            _, end = next(cut(f"{piece.text} a", most_words=self._rule.piece_words + 1, clauses=False))
-            return end > len(piece.text) and len(list(words(piece.text))) == self._rule.piece_words
-
         first = last = witness
-        while first > max(0, witness - _EVIDENCE_REACH) and runs_on(self._pieces[first - 1]):
+        while first > max(0, witness - _EVIDENCE_REACH) and self._runs_on(self._pieces[first - 1]):
             first -= 1
-        while last < min(len(self._pieces) - 1, witness + _EVIDENCE_REACH) and runs_on(self._pieces[last]):
+        while last < min(len(self._pieces) - 1, witness + _EVIDENCE_REACH) and self._runs_on(
+            self._pieces[last]
+        ):
             last += 1
         return Evidence(self._pieces[first].start, self._pieces[last].end)
 
+    def _runs_on(self, piece: Piece) -> bool:
+        """Whether only the limit on words ended it: with room, it would take one more."""
+        _, end = next(cut(f"{piece.text} a", most_words=self._rule.piece_words + 1, clauses=False))
+        return end > len(piece.text) and len(list(words(piece.text))) == self._rule.piece_words
 
-def read_early(
-    texts: Sequence[str], rule: StoppingRule, score: Score, finds_slots: bool, request: Request
-) -> Scores:
+
+def read_early(texts: Sequence[str], rule: StoppingRule, scorers: Scorers, request: Request) -> Scores:
     """Many readings in step, so that their pieces are scored in batches."""
-    tallies = [Tally(rule, score, finds_slots, request) for _ in texts]
+    tallies = [Tally(rule, scorers, request) for _ in texts]
     unread = {number: rule.pieces(text) for number, text in enumerate(texts)}
     results: dict[int, Scores] = {}
     rounds = 0
@@ -133,7 +140,7 @@ def read_early(
         ]
         rounds += 1
         if taken:
-            scores = score([piece.text for _, piece in taken], tallies[0].piece_request)
+            scores = scorers.pieces([piece.text for _, piece in taken], tallies[0].piece_request)
             for (number, piece), probabilities, scope in zip(
                 taken, scores.probabilities, scores.scope, strict=True
             ):
@@ -142,7 +149,9 @@ def read_early(
         unread = {number: unread[number] for number, _ in taken if number not in results}
 
     if ended := [number for number in range(len(texts)) if number not in results]:
-        wholes = score([tallies[number].text_read() for number in ended], replace(request, early=False))
+        wholes = scorers.whole(
+            [tallies[number].text_read() for number in ended], replace(request, early=False)
+        )
         for row, number in enumerate(ended):
             results[number] = tallies[number].concluded(wholes.take([row]), len(texts[number]))
     return Scores.joined([results[number] for number in range(len(texts))])

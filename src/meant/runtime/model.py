@@ -64,7 +64,7 @@ class Model(Part, kind="model"):
         _check_top(top)
         request = self.request(reject=reject, intents=intents, early=early)
         predictions = []
-        for batch in _checked_batches(texts):
+        for batch in checked_batches(texts):
             filled = [text for text in batch if not is_blank(text)]
             answers = (
                 self.decide(filled, self.predictor.score(filled, request), request, top) if filled else []
@@ -164,9 +164,11 @@ def _check_top(top: int) -> None:
         raise UsageError(f"top is {top}. Ask for a ranking of at least 1.")
 
 
-def _checked_batches(texts: Iterable[str]) -> Iterator[list[str]]:
+def checked_batches(texts: Iterable[str]) -> Iterator[list[str]]:
     if isinstance(texts, str):
         raise UsageError("predict_many takes several texts. For one, call predict.")
+    if hasattr(texts, "columns"):  # it would iterate over its columns' names
+        raise DataError('Got a table where texts belong. Give its column of texts, such as frame["text"].')
     return batches(texts, _checked_length)
 
 

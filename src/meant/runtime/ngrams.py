@@ -21,7 +21,7 @@ _LONGEST_CHARACTER_GRAM = 4
 _MULTIPLIER = np.uint32(0x9E3779B1)
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _MARKS = "\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0970-\u0dff"
-_WORD = re.compile(f"(?:[^\\W{_UNSPACED}]+|[{_MARKS}])+|[^\\s.,]")
+words_of = re.compile(f"(?:[^\\W{_UNSPACED}]+|[{_MARKS}])+|[^\\s.,]").findall
 # Overlapping n-grams could be chained back into a card or phone number.
 _LONG_NUMBER = re.compile(r"\d(?:[ -]?\d){6,}")
 
@@ -60,7 +60,7 @@ def _bucket(hashes: Ints) -> Ints:
 
 def _word_keys(texts: Sequence[str]) -> Ints:
     """Words and pairs of words. An empty word opens each text, so that a first word is also a pair."""
-    words = [["", *_WORD.findall(text)] for text in texts]
+    words = [["", *words_of(text)] for text in texts]
     hashes = np.fromiter(map(crc32, map(str.encode, chain.from_iterable(words))), np.uint32)
     bases = np.arange(0, len(texts) * BUCKETS, BUCKETS).repeat([len(each) for each in words])
     pairs = (hashes[:-1] + np.uint32(1)) * _MULTIPLIER + hashes[1:]

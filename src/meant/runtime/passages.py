@@ -8,7 +8,7 @@ import numpy as np
 from meant.core.arrays import softmax
 from meant.core.batches import batches
 from meant.runtime.pieces import cut
-from meant.runtime.predictor import Predictor, Request, Scores
+from meant.runtime.predictor import Request, Score, Scores
 
 _NEAR_BEST = 0.25
 _SHARPNESS = 8.0
@@ -16,14 +16,11 @@ _SHARPNESS = 8.0
 _LUCK, _MOST_LUCK = 0.06, 0.2
 
 
-def score_in_passages(
-    predictor: Predictor, text: str, length: int, multi_label: bool, request: Request
-) -> Scores:
+def score_in_passages(score: Score, text: str, length: int, multi_label: bool, request: Request) -> Scores:
     """The passages most in scope decide. They are whole sentences, of about `length` characters."""
     spans = list(_passages(text, length))
     distinct = list(dict.fromkeys(text[start:end] for start, end in spans))
-    request = replace(request, thorough=True)
-    scores = Scores.joined([predictor.score(batch, request) for batch in batches(distinct, len)])
+    scores = Scores.joined([score(batch, request) for batch in batches(distinct, len)])
 
     luck = min(_LUCK * np.log(len(distinct)), _MOST_LUCK)
     best = scores.scope.max()

@@ -1,6 +1,6 @@
 """The contract of every predictor: texts in, scores out. Deciding is the Decider's job."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -56,6 +56,9 @@ class Scores:
         extras = {name: [value for part in parts for value in getattr(part, name)] for name in present}
         probabilities = np.concatenate([part.probabilities for part in parts])
         return Scores(probabilities, np.concatenate([part.scope for part in parts]), **extras)
+
+
+Score = Callable[[Sequence[str], Request], Scores]
 
 
 class Predictor(Part):

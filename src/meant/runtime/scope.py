@@ -17,5 +17,9 @@ class ScopeRule(Part):
 class TopScore(ScopeRule, kind="top-score"):
     """The best intent's score, less that of the out-of-scope column where there is one."""
 
+    allowances: Floats | None = None
+    """What is added where each intent is the best. One with few examples scores low even when right."""
+
     def scope(self, scores: Floats, further: Floats, encoded: Encoded | None) -> Floats:
-        return scores.max(axis=1) - further.sum(axis=1)
+        scope = scores.max(axis=1) - further.sum(axis=1)
+        return scope if self.allowances is None else scope + self.allowances[scores.argmax(axis=1)]

@@ -64,12 +64,12 @@ class _LayerWriter(GraphWriter):
     def relative_bias(self, table: Floats) -> str:
         length = self.node("Shape", "embedded", start=1, end=2)
         ends = self.node("Concat", length, length, axis=0)
-        buckets = _distance_buckets(len(self.checkpoint.positions), len(table))
+        buckets = distance_buckets(len(self.checkpoint.positions), len(table))
         used = self.node("Slice", buckets, np.zeros(2, np.int64), ends)
         return self.node("Gather", table.T[None], used, axis=2)
 
 
-def _distance_buckets(length: int, count: int) -> Ints:
+def distance_buckets(length: int, count: int) -> Ints:
     """MPNet's buckets: half for each direction, exact when near, logarithmic up to a distance of 128."""
     offsets = np.arange(length)[None, :] - np.arange(length)[:, None]
     half, exact = count // 2, count // 4

@@ -129,7 +129,7 @@ def test_best_tunes_with_slots_and_several_intents(tmp_path):
 
 
 def test_best_gives_fasts_model_where_tuning_does_worse(bank_file, bank, caplog):
-    ruinous = {"layers": 1, "epochs": 1, "learning_rate": 1.0, "blend": 0}
+    ruinous = {"layers": 1, "epochs": 1, "learning_rate": 0.05, "blend": 0}
     with caplog.at_level(logging.INFO, "meant"):
         model = meant.train(bank_file, method="best", encoder=ENGLISH, settings=ruinous)
     assert "Tuning did worse" in caplog.text

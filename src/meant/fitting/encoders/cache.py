@@ -10,7 +10,7 @@ from typing import TypeVar
 from meant.core.errors import ModelError
 from meant.fitting.encoders.checkpoint import check_family, read_json, read_weights, to_checkpoint
 from meant.fitting.encoders.conventions import read_conventions
-from meant.fitting.encoders.hub import WEIGHTS, locate
+from meant.fitting.encoders.hub import WEIGHTS, cache_folder, locate
 from meant.runtime.encoder import Encoder
 from meant.runtime.folder import load_folder, save_folder
 from meant.runtime.part import Part
@@ -43,8 +43,7 @@ def built_once(
         digest.update(ascii((path.resolve(), status.st_size, status.st_mtime_ns)).encode())
     for path in sorted([*Path(__file__).parent.glob("*.*"), *code]):
         digest.update(path.read_bytes())
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    place = cache / "meant" / digest.hexdigest()[:24]
+    place = cache_folder() / digest.hexdigest()[:24]
 
     with suppress(ModelError):  # absent or damaged
         if isinstance(kept := load_folder(place), kind):

@@ -1,6 +1,8 @@
 """Finds a pretrained model's files: in a folder, in the Hugging Face cache, or by downloading them."""
 
+import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from meant.core.errors import ModelError
@@ -48,7 +50,18 @@ def _cached(source: str, also: Sequence[str]) -> Path | None:
         found = [try_to_load_from_cache(source, name) for name in (*_NEEDED, *also)]
     except HFValidationError as error:
         raise ModelError(f"{source} is neither a folder nor a Hugging Face model id.") from error
-    return Path(str(found[0])).parent if all(isinstance(path, str) for path in found) else None
+    folder = Path(str(found[0])).parent
+    # transformers fetches weights without the pooling files, so their absence shows nothing unless we asked.
+    asked = (folder / "modules.json").is_file() or _receipt(folder).is_file()
+    return folder if asked and all(isinstance(path, str) for path in found) else None
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "meant"
+
+
+def _receipt(snapshot: Path) -> Path:
+    return cache_folder() / f"fetched-{snapshot.name}"
 
 
 def _download(source: str, also: Sequence[str]) -> Path:
@@ -65,4 +78,7 @@ def _download(source: str, also: Sequence[str]) -> Path:
             f"Could not download {source} from Hugging Face ({cause}). Check the name and the network, or "
             "copy the model to this machine and pass its folder as --encoder."
         ) from error
+    with suppress(OSError):  # a cache that cannot be written only costs time
+        cache_folder().mkdir(parents=True, exist_ok=True)
+        _receipt(Path(folder)).touch()
     return Path(folder)

@@ -15,7 +15,7 @@ from meant.runtime.classifier import Classifier
 class Settings:
     cascade: bool = True
     """Whether plain texts may skip the encoder."""
-    early_loss: float = 0.005
+    early_loss: float = 0.01
     """The accuracy that `early` may cost, as a share."""
 
 

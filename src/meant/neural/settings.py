@@ -84,7 +84,7 @@ class BestSettings(TuningSettings):
     """The share of words that give way, in training, to one that sounds alike."""
     blend: float = 0.25
     """How far the tuned weights are moved back to the pretrained ones."""
-    early_loss: float = 0.005
+    early_loss: float = 0.01
     """The accuracy that `early` may cost, as a share."""
 
     def __post_init__(self) -> None:

@@ -148,7 +148,7 @@ class Centroids:
         # The ridge gives an intent with few rows less than its due, so its centroid counts for more.
         thinness = 1 / np.maximum(trusted.sum(axis=0)[:-1], 1)
         weights = _CENTROID_WEIGHT * (1 + _THIN_INTENT_BOOST * np.maximum(thinness - np.median(thinness), 0))
-        self._weights = (np.append(weights, 0) / (1 - baseline)).astype(
+        self._weights = (np.pad(weights, (0, 1)) / (1 - baseline)).astype(
             np.float32
         )  # out of scope has no centre
 

@@ -22,7 +22,7 @@ def fit_ngrams(texts: Sequence[str], columns: int) -> Ngrams:
     seen = frequency.nonzero()[0]
     room = max(_MOST_WEIGHTS // columns, _FEWEST_BUCKETS)
     kept = seen[np.argsort(-frequency[seen], kind="stable")[:room]]
-    rarity = np.log((1 + len(texts)) / (1 + np.append(frequency[kept], 1))) + 1
+    rarity = np.log((1 + len(texts)) / (1 + np.pad(frequency[kept], (0, 1), constant_values=1))) + 1
     return Ngrams(kept.astype(np.int32), rarity.astype(np.float32))
 
 

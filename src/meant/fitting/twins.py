@@ -27,7 +27,7 @@ def twin_leaders(rows: Rows) -> Ints:
     ]
     sizes = np.array([len(words) for words in worded], np.float32)
     columns = np.array([word for words in worded for word in words], int)
-    bounds = np.append(0, sizes.astype(int).cumsum())
+    bounds = np.pad(sizes.astype(int).cumsum(), (1, 0))
     present = sparse.csr_array(
         (np.ones(len(columns), np.float32), columns, bounds), (len(rows), len(numbers) + 1)
     )

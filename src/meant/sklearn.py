@@ -59,7 +59,7 @@ class IntentClassifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        choices = np.append(self.classes_, self.null_label_)
+        choices = np.concatenate([self.classes_, [self.null_label_]])
         columns = self._columns()
         return choices[[columns.get(each.intent, -1) for each in self.model_.predict_many(_texts(X), top=1)]]
 

@@ -11,7 +11,9 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 def method_rows():
     return [
-        f"| `{each['name']}` | {each['summary']} | {', '.join(each['abilities'])} | {each['extra'] or 'core'} |"
+        "| `{name}` | {summary} | {} | {} |".format(
+            ", ".join(each["abilities"]), each["extra"] or "core", **each
+        )
         for each in meant.list_methods()
     ]
 

@@ -24,3 +24,8 @@ def joined_rows(rows: Rows, count: int, seed: int) -> Rows:
     targets = rows.targets[first].maximum(rows.targets[second]).maximum(rows.targets[third])
     joined = Rows(texts, targets, np.zeros(count, bool), np.ones(count, np.float32))
     return joined.take(np.array(list({text: row for row, text in enumerate(texts)}.values()), int))
+
+
+def with_joined_tests(unseen: Rows, seed: int) -> Rows:
+    """Held-out rows, and joins of them: calibration must see texts with several intents too."""
+    return unseen.plus(joined_rows(unseen, len(unseen) // 2, seed))

@@ -9,7 +9,7 @@ import numpy as np
 from meant.core.arrays import Floats
 from meant.fitting.held_out import SHARES, HeldOut, held_out_on
 from meant.fitting.job import Fit, Job
-from meant.fitting.joined import joined_rows
+from meant.fitting.joined import joined_rows, with_joined_tests
 from meant.fitting.kernel_head import USUAL_SCALE, Centroids, KernelSolver, Solved
 from meant.fitting.labels import label_examples, label_sentences
 from meant.fitting.ngrams import fit_ngrams
@@ -31,10 +31,6 @@ _MOST_JOINED_ROWS = 2000
 _REHEARSAL_FOLDS = 5
 _REHEARSAL_ROWS = 5000
 _REHEARSED_ROWS = 1200
-
-
-def fit_kernel_classifier(job: Job, encoder: Encoder) -> Fit:
-    return KernelFitter(job, encoder).fit()
 
 
 class KernelFitter:
@@ -124,7 +120,7 @@ class KernelFitter:
 
     def _held_out_on(self, classifier: Classifier, unseen: Rows) -> HeldOut:
         if self._multi_label:
-            unseen = unseen.plus(joined_rows(unseen, len(unseen) // 2, self.job.seed))
+            unseen = with_joined_tests(unseen, self.job.seed)
         return held_out_on(classifier, unseen)
 
     def _estimate(self, tested: HeldOut, calibration: Calibration) -> Estimate | None:

@@ -12,7 +12,7 @@ from meant.core.progress import log
 from meant.fitting.encoders import choose_source
 from meant.fitting.held_out import held_out_on
 from meant.fitting.job import Fit, Job
-from meant.fitting.joined import joined_rows
+from meant.fitting.joined import with_joined_tests
 from meant.fitting.kernel import KernelFitter
 from meant.fitting.rows import Rows, to_rows
 from meant.fitting.slots import fit_tagger
@@ -71,7 +71,7 @@ def fit_best(job: Job, settings: BestSettings, fit_fast: Callable[[Job], Fit]) -
     held_out = replace(held_out_on(tried, unseen), from_dev=learned_all)
     estimate = held_out.estimate(job.intents)
     if job.data.is_multi_label:
-        joined = unseen.plus(joined_rows(unseen, len(unseen) // 2, job.seed))
+        joined = with_joined_tests(unseen, job.seed)
         held_out = replace(held_out_on(tried, joined), multi_label=True)
     fit = to_fit(job, Learned(classifier, tuned.curves), held_out, usual_scale=_USUAL_SCALE)
     return for_any_length(

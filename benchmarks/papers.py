@@ -18,9 +18,11 @@ from meant.analysis.evaluation import evaluate_examples
 from meant.core.dataset import Dataset, Example
 from meant.fitting.encoders import ENGLISH
 from meant.methods.training import Recipe
+from meant.neural.settings import LARGER
 from meant.runtime.model import Model
 
 RATIOS = (0.25, 0.5, 0.75)
+BERT, ROBERTA = "google-bert/bert-base-uncased", "FacebookAI/roberta-base"
 
 
 @dataclass(frozen=True)
@@ -34,15 +36,16 @@ class Run:
     labelled: float = 1.0
     """The share of each intent's training rows that is used."""
     seed: int = 0
+    encoder: str = ENGLISH
 
-    def name(self, encoder: str) -> str:
+    def name(self) -> str:
         choices = {
             "known": self.known,
             "labelled": self.labelled if self.labelled < 1 else None,
             **self.settings,
         }
         shown = [f"{key}={value}" for key, value in choices.items() if value is not None]
-        return " ".join([self.data, self.method, *shown, f"seed={self.seed}", Path(encoder).name])
+        return " ".join([self.data, self.method, *shown, f"seed={self.seed}", Path(self.encoder).name])
 
 
 def _snoic_variants() -> Iterator[Run]:
@@ -71,6 +74,7 @@ BEST_SETS = (
 )
 EXPERIMENTS = {
     "best": [Run(method, data) for method in ("best", "fast") for data in BEST_SETS],
+    "best-default": [Run("best", data, encoder=LARGER) for data in BEST_SETS],
     "best-open": _open(("best", "fast"), ("clinc150", "banking77", "atis", "snips")),
     "joint": [
         *(
@@ -91,6 +95,11 @@ EXPERIMENTS = {
     "snoic": _open(("snoic",), ("clinc150", "banking77", "atis", "snips")),
     "baselines": _open(("msp", "doc", "adb"), ("clinc150", "banking77")),
     "snoic-parts": list(_snoic_variants()),
+    "base-size": [  # each paper's headline cell, on its own encoder
+        Run("snoic", "clinc150", known=0.75, encoder=BERT),
+        Run("joint", "atis", {"epochs": 5}, encoder=BERT),
+        Run("label-embedding", "trec6-asr", {"epochs": 3, "transcript_epochs": 1}, encoder=ROBERTA),
+    ],
 }
 
 
@@ -136,14 +145,14 @@ def figures_of(model: Model, run: Run, test: list[Example]) -> dict[str, Any]:
     return figures
 
 
-def measure(run: Run, data: Path, encoder: str) -> dict[str, Any]:
+def measure(run: Run, data: Path) -> dict[str, Any]:
     from meant.neural.device import best_device
 
     train, dev, test = splits(run, data)
-    started = time.perf_counter()
-    model = Recipe.checked(run.method, run.settings, encoder, seed=run.seed).train(Dataset(train), dev)
-    seconds = round(time.perf_counter() - started)
-    return figures_of(model, run, test) | {"seconds": seconds, "device": best_device().type}
+    started = time.process_time()
+    model = Recipe.checked(run.method, run.settings, run.encoder, seed=run.seed).train(Dataset(train), dev)
+    seconds = round(time.process_time() - started)  # of all cores together, so other work barely moves it
+    return figures_of(model, run, test) | {"core_seconds": seconds, "device": best_device().type}
 
 
 def _take_one_core(free: "multiprocessing.Queue[int]") -> None:
@@ -167,7 +176,7 @@ def main() -> None:
     arguments.add_argument(
         "experiments", nargs="*", help=f"all, unless some are named: {', '.join(EXPERIMENTS)}"
     )
-    arguments.add_argument("--encoder", default=ENGLISH, help="a hub id or a folder")
+    arguments.add_argument("--encoder", help="a hub id or a folder, in place of each run's own")
     arguments.add_argument("--only", default="*", help="a pattern for the names of runs, such as 'atis *'")
     arguments.add_argument("--again", action="store_true", help="also repeat the runs that are recorded")
     arguments.add_argument("--jobs", type=int, default=1, help="runs at a time (over 1 needs Linux)")
@@ -175,13 +184,12 @@ def main() -> None:
     if unknown := set(given.experiments).difference(EXPERIMENTS):
         arguments.error(f"there is no experiment {min(unknown)}")
     done = {} if given.again else recorded("papers")
-    runs = {
-        run.name(given.encoder): run for name in given.experiments or EXPERIMENTS for run in EXPERIMENTS[name]
-    }
+    chosen = (run for name in given.experiments or EXPERIMENTS for run in EXPERIMENTS[name])
+    runs = {run.name(): run for run in (replace(run, encoder=given.encoder or run.encoder) for run in chosen)}
     failed = []
     with workers(given.jobs) as pool:
         started = {
-            pool.submit(measure, run, given.data, given.encoder): name
+            pool.submit(measure, run, given.data): name
             for name, run in runs.items()
             if fnmatchcase(name, given.only) and name not in done
         }

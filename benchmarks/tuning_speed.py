@@ -15,8 +15,7 @@ from meant.fitting.job import Job
 from meant.methods.training import Recipe
 from meant.neural.anchors import Anchors
 from meant.neural.backbone import Backbone
-from meant.neural.best import LARGER
-from meant.neural.settings import BestSettings
+from meant.neural.settings import LARGER, BestSettings
 
 _SETFIT_STEPS = 20
 _BEST_ROWS = 512

@@ -19,14 +19,12 @@ from meant.fitting.slots import fit_tagger
 from meant.fitting.stopping import for_any_length
 from meant.fitting.trial import Learned, all_rows, classifier_of, hold_out, is_worth_repeating, to_fit
 from meant.neural.anchors import tune
-from meant.neural.settings import BestSettings
+from meant.neural.settings import LARGER, BestSettings
 from meant.neural.slots import averaged, read_marks
 from meant.runtime.calibration import Calibration
 from meant.runtime.classifier import Classifier
 from meant.runtime.encoder import Encoder
 from meant.runtime.predictor import Predictor, Request
-
-LARGER = "sentence-transformers/all-mpnet-base-v2"
 
 _USUAL_SCALE = 9.0
 _BESIDE_TUNING = 1.2  # exporting, encoding and the head add about a fifth to the time

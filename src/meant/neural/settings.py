@@ -5,6 +5,9 @@ from typing import Literal
 
 from meant.core.errors import UsageError
 
+LARGER = "sentence-transformers/all-mpnet-base-v2"
+"""What `best` tunes for English."""
+
 
 @dataclass(frozen=True)
 class TuningSettings:

@@ -38,18 +38,25 @@ class Run:
     seed: int = 0
     encoder: str = ENGLISH
 
-    def name(self) -> str:
+    def cell(self) -> str:
+        """The run's place in a paper's table, which is its key in results/published.json."""
         choices = {
             "known": self.known,
             "labelled": self.labelled if self.labelled < 1 else None,
             **self.settings,
         }
         shown = [f"{key}={value}" for key, value in choices.items() if value is not None]
-        return " ".join([self.data, self.method, *shown, f"seed={self.seed}", Path(self.encoder).name])
+        return " ".join([self.data, self.method, *shown])
+
+    def name(self) -> str:
+        return f"{self.cell()} seed={self.seed} {Path(self.encoder).name}"
+
+
+SNOIC_HEADLINE = Run("snoic", "clinc150", known=0.75)
+INTENT_ONLY, SLOTS_ONLY = {"slot_weight": 0, "crf": False}, {"intent_weight": 0, "crf": False}
 
 
 def _snoic_variants() -> Iterator[Run]:
-    base = Run("snoic", "clinc150", known=0.75)
     changes: list[dict[str, Any]] = [
         {"relocation": 0},
         {"additive_noise": 0},
@@ -60,8 +67,8 @@ def _snoic_variants() -> Iterator[Run]:
         {"additive_noise": 0.8},
         {"multiplicative_noise": 0.4},
     ]
-    yield from (replace(base, settings=settings) for settings in changes)
-    yield from (replace(base, labelled=share) for share in (0.2, 0.5))
+    yield from (replace(SNOIC_HEADLINE, settings=settings) for settings in changes)
+    yield from (replace(SNOIC_HEADLINE, labelled=share) for share in (0.2, 0.5))
 
 
 def _open(methods: tuple[str, ...], sets: tuple[str, ...]) -> list[Run]:
@@ -80,7 +87,7 @@ EXPERIMENTS = {
         *(
             Run("joint", data, settings)
             for data in ("snips", "atis")
-            for settings in ({}, {"crf": False}, {"slot_weight": 0, "crf": False})
+            for settings in ({}, {"crf": False}, INTENT_ONLY)
         ),
         Run("joint", "snips:train-70"),
     ],
@@ -96,7 +103,7 @@ EXPERIMENTS = {
     "baselines": _open(("msp", "doc", "adb"), ("clinc150", "banking77")),
     "snoic-parts": list(_snoic_variants()),
     "base-size": [  # each paper's headline cell, on its own encoder
-        Run("snoic", "clinc150", known=0.75, encoder=BERT),
+        replace(SNOIC_HEADLINE, encoder=BERT),
         Run("joint", "atis", {"epochs": 5}, encoder=BERT),
         Run("label-embedding", "trec6-asr", {"epochs": 3, "transcript_epochs": 1}, encoder=ROBERTA),
     ],

@@ -1,7 +1,6 @@
 """Finds a pretrained model's files: in a folder, in the Hugging Face cache, or by downloading them."""
 
 import os
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,9 +8,17 @@ from meant.core.errors import ModelError
 from meant.core.progress import log
 
 WEIGHTS = "model.safetensors"
+REVISIONS = {
+    "cross-encoder/nli-deberta-v3-xsmall": "a150876415327c80daeff35ca6f68f5ed8cf5c24",
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    "sentence-transformers/all-mpnet-base-v2": "e8c3b32edf5434bc2275fc9bab85f82640a19130",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+}
+"""The commits of the default models that meant was measured on. Any other model is taken from `main`."""
+
 _NEEDED = ("config.json", WEIGHTS)
-_WANTED = (
-    *_NEEDED,
+_BESIDE_WEIGHTS = [
+    "config.json",
     "tokenizer.json",
     "tokenizer_config.json",
     "vocab.txt",
@@ -19,14 +26,14 @@ _WANTED = (
     "sentence_bert_config.json",
     "config_sentence_transformers.json",
     "*_Pooling/config.json",
-)
+]
 
 
-def locate(source: str, also: Sequence[str] = ()) -> Path:
-    """The folder of a hub id or a path. `also` names further files to fetch where the model has them."""
+def locate(source: str) -> Path:
+    """The folder of a hub id or a path."""
     folder = Path(source).expanduser()
     if not folder.is_dir():
-        folder = _cached(source, also) or _download(source, also)
+        folder = _snapshot(source)
     for name in _NEEDED:
         if not (folder / name).is_file():
             raise ModelError(
@@ -41,37 +48,59 @@ def name_of(source: str, folder: Path) -> str:
     return folder.resolve().name if Path(source).expanduser().is_dir() else source
 
 
-def _cached(source: str, also: Sequence[str]) -> Path | None:
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "meant"
+
+
+def _snapshot(source: str) -> Path:
+    """A mirror, or a cache that was filled for use offline, may hold nothing but `main`."""
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # read at import
+    pinned = REVISIONS.get(source)
+    if pinned:
+        with suppress(ModelError):
+            return _cached(source, pinned) or _download(source, pinned)
+    folder = _cached(source, "main") or _download(source, "main", announce=not pinned)
+    if pinned and folder.name != pinned:
+        log.warning(
+            "Could not get commit %.7s of %s, which meant was measured on. Using %.7s, from its main branch.",
+            pinned,
+            source,
+            folder.name,
+        )
+    return folder
+
+
+def _cached(source: str, revision: str) -> Path | None:
     """A snapshot that is whole needs no network."""
     from huggingface_hub import try_to_load_from_cache
     from huggingface_hub.errors import HFValidationError
 
     try:
-        found = [try_to_load_from_cache(source, name) for name in (*_NEEDED, *also)]
+        found = [try_to_load_from_cache(source, name, revision=revision) for name in _NEEDED]
     except HFValidationError as error:
         raise ModelError(f"{source} is neither a folder nor a Hugging Face model id.") from error
+    if not all(isinstance(path, str) for path in found):
+        return None
     folder = Path(str(found[0])).parent
     # transformers fetches weights without the pooling files, so their absence shows nothing unless we asked.
-    asked = (folder / "modules.json").is_file() or _receipt(folder).is_file()
-    return folder if asked and all(isinstance(path, str) for path in found) else None
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "meant"
+    return folder if (folder / "modules.json").is_file() or _receipt(folder).is_file() else None
 
 
 def _receipt(snapshot: Path) -> Path:
     return cache_folder() / f"fetched-{snapshot.name}"
 
 
-def _download(source: str, also: Sequence[str]) -> Path:
+def _download(source: str, revision: str, announce: bool = True) -> Path:
     from huggingface_hub import hf_hub_download, snapshot_download
+    from huggingface_hub.errors import RemoteEntryNotFoundError
 
-    log.info("Downloading %s from Hugging Face. This happens once.", source)
+    if announce:
+        log.info("Downloading %s from Hugging Face. This happens once.", source)
     try:
-        # The weights come last: once they are in the cache, so is everything else.
-        folder = snapshot_download(source, allow_patterns=[*_WANTED, *also], ignore_patterns=[WEIGHTS])
-        hf_hub_download(source, WEIGHTS)
+        folder = Path(snapshot_download(source, revision=revision, allow_patterns=_BESIDE_WEIGHTS))
+        # The weights come last, from the same commit: once they are in the cache, so is everything else.
+        with suppress(RemoteEntryNotFoundError):  # `locate` says what the model lacks
+            hf_hub_download(source, WEIGHTS, revision=folder.name)
     except Exception as error:  # the hub client passes on the errors of whichever HTTP library it uses
         cause = (str(error).strip().splitlines() or [type(error).__name__])[0]
         raise ModelError(
@@ -80,5 +109,5 @@ def _download(source: str, also: Sequence[str]) -> Path:
         ) from error
     with suppress(OSError):  # a cache that cannot be written only costs time
         cache_folder().mkdir(parents=True, exist_ok=True)
-        _receipt(Path(folder)).touch()
-    return Path(folder)
+        _receipt(folder).touch()
+    return folder

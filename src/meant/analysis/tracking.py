@@ -85,7 +85,7 @@ class Tracker:
             try:
                 yield mlflow
             finally:
-                mlflow.set_tracking_uri(earlier)  # type: ignore[arg-type]  # None is documented to unset it
+                mlflow.set_tracking_uri(earlier)  # None unsets it
 
     def _files(self) -> str | None:
         """Models lie beside an SQLite file, not wherever the command happened to run."""

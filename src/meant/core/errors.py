@@ -28,6 +28,7 @@ _EXTRA_MODULES = {
     "mlflow": ("mlflow",),
     "neural": ("torch", "transformers"),
     "parquet": ("pyarrow",),
+    "ray": ("ray", "pandas", "pyarrow"),
     "serve": ("fastapi", "uvicorn", "prometheus_client"),
 }
 
@@ -38,17 +39,6 @@ def has_extra(extra: str) -> bool:
 
 def require_extra(extra: str, feature: str) -> None:
     if not has_extra(extra):
-        raise MissingExtraError(f"{feature} needs the {extra} extra. Run: {_install_command(extra)}")
+        from meant.core.installation import install_command
 
-
-def _install_command(extra: str) -> str:
-    """Names the place that meant was installed from: the name alone would fetch a stranger's package."""
-    import json
-    from importlib.metadata import distributions
-
-    for installed in distributions(name="meant"):
-        if record := installed.read_text("direct_url.json"):
-            origin = json.loads(record)
-            scheme = origin["vcs_info"]["vcs"] + "+" if "vcs_info" in origin else ""
-            return f'pip install "meant[{extra}] @ {scheme}{origin["url"]}"'
-    return f'pip install ".[{extra}]" in a clone of meant'
+        raise MissingExtraError(f"{feature} needs the {extra} extra. Run: {install_command(extra)}")

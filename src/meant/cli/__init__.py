@@ -54,7 +54,8 @@ def _app(arguments: Sequence[str]) -> typer.Typer:
     app.callback()(_options)
     # Only the command that was asked for is imported, so that it starts sooner.
     for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
-        app.command()(getattr(import_module(f"meant.cli.{name}"), name))
+        module = import_module(f"meant.cli.{name}")
+        app.command(cls=getattr(module, "Command", None))(getattr(module, name))
     return app
 
 

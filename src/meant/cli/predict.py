@@ -1,10 +1,5 @@
-import os
-import select
-import sys
-from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, closing, suppress
 from functools import partial
-from itertools import count
 from pathlib import Path
 from typing import Annotated
 
@@ -12,14 +7,12 @@ from typer import Argument, Option
 
 import meant
 from meant.cli import options
-from meant.cli.results import choose_writer
-from meant.core.batches import batches
-from meant.core.errors import UsageError
-from meant.core.prediction import Prediction
+from meant.cli.ray_option import Command
+from meant.core.errors import UsageError, require_extra
 from meant.core.progress import log, progress
 from meant.core.text import counted
 
-_Answer = Callable[[list[str]], list[Prediction]]
+__all__ = ["Command", "predict"]
 
 _PIECES_A_WORKER = 4
 
@@ -30,7 +23,10 @@ def predict(
     source: Annotated[
         str | None,
         Option(
-            "--input", "-i", metavar="FILE|-", help="A table, JSON Lines or plain lines; - is standard input."
+            "--input",
+            "-i",
+            metavar="FILE|DIR|-",
+            help="A table, JSON Lines or plain lines, or a folder of them; - is standard input.",
         ),
     ] = None,
     output: Annotated[
@@ -38,8 +34,8 @@ def predict(
         Option(
             "--output",
             "-o",
-            metavar="FILE",
-            help="A .csv or .tsv keeps the input's columns; else JSON Lines.",
+            metavar="FILE|DIR",
+            help="A .csv, .tsv or .parquet file, else JSON Lines; for a folder of inputs, a new folder.",
         ),
     ] = None,
     as_json: options.AsJson = False,
@@ -50,72 +46,99 @@ def predict(
     early: options.Early = False,
     endpoint: options.Endpoint = None,
     text_column: options.TextColumn = None,
+    ray: Annotated[
+        str | None,
+        Option(
+            metavar="[ADDRESS]",
+            help="Spread the work over a Ray cluster: HOST:PORT or auto. With no address, over this machine.",
+        ),
+    ] = None,
 ) -> None:
     """Give each text's intent and slots."""
+    from meant.cli import folders, pieces
+    from meant.cli.results import Forms
     from meant.data.output import is_special, replacing
-    from meant.data.texts import Row, Texts, open_texts
     from meant.runtime.costly import CostlyPredictor
     from meant.runtime.folder import MANIFEST
     from meant.runtime.model import DEFAULT_TOP
 
-    if bool(texts) == (source is not None):
-        raise UsageError("Give either texts to classify or --input FILE (- for standard input).")
+    _check_sources(texts, source, ray)
     loaded = meant.load(model, reject=reject, endpoint=endpoint)
-    done = 0
+    loaded.request(early=early)  # refuses --early where the model cannot
+    if ray is not None and loaded.summary.method == "llm":
+        raise UsageError(
+            "An llm model waits on its endpoint, and --ray would only hand its examples to the cluster. "
+            "Leave --ray out: the model's concurrency setting makes requests side by side."
+        )
+    answer: pieces.Answer = partial(loaded.predict_many, top=top or DEFAULT_TOP, early=early)
+    costly = loaded.predictor if isinstance(loaded.predictor, CostlyPredictor) else None
+
+    folder = Path(source) if source and source != "-" and Path(source).is_dir() else None
+    outputs = folders.outputs_of(folder, output, model, as_json) if folder else {source or "": output}
+    # Slow answers go a few at a time, so that a failure takes few with it.
+    most_rows = _PIECES_A_WORKER * costly.pace.texts * costly.pace.workers if costly else None
+    inputs = pieces.Inputs(outputs, Forms.of(loaded, as_json, top or 1, early), text_column, texts, most_rows)
+    if output and not folder:
+        _check_writable(output, [model, *filter(None, [source])])
+    if folder or ray is not None:
+        inputs.check(quietly=ray is None)
+
     with ExitStack() as stack:
-        if source is None:
-            rows = Texts((Row(text, {"text": text}) for text in texts or ()), lambda: ["text"], "text")
-        else:
-            rows = stack.enter_context(open_texts(source, text_column=text_column))
-        predict_many = partial(loaded.predict_many, top=top or DEFAULT_TOP, early=early)
-        answer: _Answer = predict_many
-        inputs: list[str | Path] = [model, *([source] if source else [])]
-        due = _input_pauses if source == "-" else None
-        stream = sys.stdout
-        costly = loaded.predictor if isinstance(loaded.predictor, CostlyPredictor) else None
-        if costly and output and not is_special(output):
-            from meant.cli.resume import resuming
+        advance = stack.enter_context(progress("Predicting", None)) if output else _no_bar
+        open_output: pieces.OpenOutput = replacing
+        if costly and ray is None and output and (folder or not is_special(output)):
+            from meant.cli.resume import resuming, spooling
 
             # The manifest has a checksum of every other file of the model.
-            circumstances = (
-                (model / MANIFEST).read_bytes(),
-                costly.origin(endpoint),
-                top or DEFAULT_TOP,
-                reject,
-            )
-            stream, answers = stack.enter_context(resuming(output, inputs, circumstances))
-            advance = stack.enter_context(progress("Predicting", None))
-            answer = partial(answers.predict, predict=predict_many, pace=costly.pace, advance=advance)
+            manifest, origin = (model / MANIFEST).read_bytes(), costly.origin(endpoint)
+            answers = stack.enter_context(resuming(output, (manifest, origin, top or DEFAULT_TOP, reject)))
+            answer, advance = partial(answers.predict, answer, costly.pace, advance), _no_bar
+            open_output = spooling
+        if folder and output:
+            open_output = stack.enter_context(folders.drafting(output))
+        work = partial(pieces.answered, answer)
+        if ray is None:
+            results = (work(batch) for batch in inputs.read())
         else:
-            if output:
-                stream = stack.enter_context(replacing(output, inputs=inputs))
-                answer = _advancing(answer, stack.enter_context(progress("Predicting", None)))
-            if costly:
-                due = _every(_PIECES_A_WORKER * costly.pace.texts * costly.pace.workers, due)
-        write = choose_writer(loaded, rows, stream, output, as_json, ranks=top or 1, early=early)
-        for batch in batches(rows, lambda row: len(row.text), due):
-            write(batch, answer([row.text for row in batch]))
-            stream.flush()
-            done += len(batch)
+            from meant.cli.cluster import connected
+
+            stack.enter_context(connected(ray))
+            from meant.cli.spread import spread
+
+            results = spread(inputs.read, work)
+        done = pieces.write(stack.enter_context(closing(results)), open_output, advance)
     if output:
         log.info("Wrote %s to %s.", counted(done, "prediction"), output)
 
 
-def _input_pauses() -> bool:
-    """A person or a program on standard input may be waiting for the answers so far."""
-    return sys.stdin.isatty() or (os.name == "posix" and not select.select([sys.stdin], [], [], 0)[0])
+def _check_sources(texts: list[str] | None, source: str | None, ray: str | None) -> None:
+    from meant.data.output import is_special
+
+    if ray is not None:
+        path = Path(source or "-")
+        if texts or source in (None, "-") or (is_special(path) and not path.is_dir()):
+            raise UsageError(
+                "--ray reads a file or folder, named by --input. Its address is HOST:PORT or auto."
+            )
+        require_extra("ray", "--ray")
+    if bool(texts) == (source is not None):
+        raise UsageError("Give either texts to classify or --input FILE (- for standard input).")
 
 
-def _every(texts: int, due: Callable[[], bool] | None) -> Callable[[], bool]:
-    """Slow answers are shown a few at a time, so that a failure takes few with it."""
-    seen = count(1)
-    return lambda: next(seen) % texts == 0 or bool(due and due())
+def _check_writable(output: Path, inputs: list[str | Path]) -> None:
+    """Refuses a bad output before anything is started or paid for. Opening a pipe would end it."""
+    from meant.data.output import is_special, refuse_inputs, replacing
+
+    if output.is_dir() or not is_special(output):
+        with suppress(_Rehearsal), replacing(output, inputs=inputs):
+            raise _Rehearsal
+    else:
+        refuse_inputs(output, inputs)
 
 
-def _advancing(answer: _Answer, advance: Callable[[int], None]) -> _Answer:
-    def advancing(texts: list[str]) -> list[Prediction]:
-        predictions = answer(texts)
-        advance(len(texts))
-        return predictions
+class _Rehearsal(Exception):
+    pass
 
-    return advancing
+
+def _no_bar(_rows: int) -> None:
+    pass

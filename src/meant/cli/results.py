@@ -1,10 +1,16 @@
-"""The three forms in which `predict` writes: lines for people, JSON Lines, and tables."""
+"""The forms in which `predict` writes: lines for people, JSON Lines, tables and Parquet.
 
+A form holds no stream, so a batch can be rendered in one process and written in another.
+"""
+
+import io
+import json
 import os
-from collections.abc import Callable, Sequence
-from functools import partial
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, Any, NamedTuple, TextIO
 
 from typer import style
 
@@ -12,100 +18,195 @@ from meant.cli.display import to_json
 from meant.core.dataset import OUT_OF_SCOPE
 from meant.core.errors import UsageError
 from meant.core.prediction import Prediction
-from meant.core.progress import log
-from meant.core.text import counted, printable
+from meant.core.text import printable
+from meant.data.cells import intent_cell
+from meant.data.files import suffix_of
+from meant.data.output import TableWriter
+from meant.data.records import Record
+from meant.data.texts import Texts
 
 if TYPE_CHECKING:
-    from meant.data.texts import Row, Texts
     from meant.runtime.model import Model
-
-Writer = Callable[[Sequence["Row"], Sequence[Prediction]], None]
 
 _WIDEST_INTENT = 32
 _LONGEST_TEXT = 300
+_MEMBERS = {member.name for member in fields(Prediction)}
 
 
-def choose_writer(
-    model: "Model", rows: "Texts", stream: TextIO, output: Path | None, as_json: bool, ranks: int, early: bool
-) -> Writer:
-    """`ranks` is how many intents to show where a ranking is not always written."""
-    suffix = Path(output.name.lower().removesuffix(".gz")).suffix if output else ""
-    if suffix in (".xlsx", ".xls", ".parquet"):
-        raise UsageError(f"predict does not write {suffix}. Name a .csv, .tsv or .jsonl file.")
-    if suffix in (".csv", ".tsv") and not as_json:
-        return _table_writer(model, rows.columns, stream, suffix, ranks, early)
-    line: Callable[[Prediction], str] = lambda prediction: to_json(prediction.to_dict())  # noqa: E731
-    if not (as_json or output):
+class Piece(NamedTuple):
+    """A batch of results, ready to write."""
+
+    body: Any
+    rows: int
+    cut: int = 0
+    """How many texts were read only in part, where the form does not show it."""
+
+
+class Form:
+    def render(self, rows: Sequence[Record], predictions: Sequence[Prediction]) -> Piece:
+        raise NotImplementedError
+
+    def write(self, bodies: Iterable[Any], stream: TextIO) -> None:
+        for body in bodies:
+            stream.write(body)
+            stream.flush()
+
+
+@dataclass(frozen=True)
+class Forms:
+    """What the choice of a form needs to know of the model and the options."""
+
+    members: list[str]
+    """The members of a prediction that get a column after its intent."""
+    multi_label: bool
+    as_json: bool
+    lines: "Lines"
+
+    @classmethod
+    def of(cls, model: "Model", as_json: bool, ranks: int, early: bool) -> "Forms":
+        """`ranks` is how many intents to show where a ranking is not always written."""
+        early = early or model.predictor.always_early
+        wanted = {
+            "confidence": True,
+            "ranking": ranks > 1,
+            "slots": bool(model.summary.slots),
+            "labels": bool(model.summary.questions),
+            "read": early,
+            "evidence": early,
+        }
         width = min(max(map(len, [OUT_OF_SCOPE, *model.intents])), _WIDEST_INTENT)
-        coloured = stream.isatty() and not os.environ.get("NO_COLOR")
-        line = partial(_line, width=width, ranks=ranks, paint=style if coloured else lambda text, **_: text)
-    return lambda _rows, predictions: stream.writelines(line(prediction) + "\n" for prediction in predictions)
+        lines = Lines(width, ranks, coloured=sys.stdout.isatty() and not os.environ.get("NO_COLOR"))
+        return cls(
+            [name for name, shown in wanted.items() if shown], model.decider.multi_label, as_json, lines
+        )
+
+    def choose(self, source: str, rows: Texts, output: Path | None) -> Form:
+        if output is None:
+            return JsonLines(keeps_columns=False) if self.as_json else self.lines
+        suffix = suffix_of(output)
+        if suffix in (".xlsx", ".xls"):
+            raise UsageError(f"predict does not write {suffix}. Name a .csv, .tsv or .jsonl file.")
+        if suffix == ".parquet":
+            from meant.cli.parquet import Parquet
+
+            if self.as_json:
+                raise UsageError(f"--json asks for JSON Lines, and {output} names Parquet. Drop one of them.")
+            return Parquet.extending(source, self.members, self.multi_label)
+        if suffix in (".csv", ".tsv") and not self.as_json:
+            return Table(rows.columns, self.members, suffix)
+        return JsonLines(keeps_columns=not self.as_json)
 
 
-def _line(prediction: Prediction, width: int, ranks: int, paint: Callable[..., str]) -> str:
-    name = " + ".join(prediction.intents or [prediction.intent or OUT_OF_SCOPE])
-    line = paint(printable(name).ljust(width), fg="green" if prediction.intent else "yellow", bold=True)
-    line += f"  {prediction.confidence:.2f}  {_marked(prediction, paint)}"
-    notes = [f"{question}={value}" for question, value in (prediction.labels or {}).items()]
-    if ranks > 1:
-        notes += [f"{entry.intent} {entry.confidence:.2f}" for entry in prediction.ranking]
-    if prediction.read is not None:
-        notes.append(f"read {prediction.read:,} of {len(prediction.text):,} characters")
-    if evidence := prediction.evidence:
-        notes.append(f'evidence "{prediction.text[evidence.start : evidence.end][:_LONGEST_TEXT]}"')
-    return line + (paint(printable(f"  ({', '.join(notes)})"), dim=True) if notes else "")
+@dataclass(frozen=True)
+class Lines(Form):
+    width: int
+    ranks: int
+    coloured: bool
+
+    def render(self, rows: Sequence[Record], predictions: Sequence[Prediction]) -> Piece:
+        return Piece("".join(map(self._line, predictions)), len(rows))
+
+    def _line(self, prediction: Prediction) -> str:
+        name = printable(" + ".join(prediction.intents or [prediction.intent or OUT_OF_SCOPE]))
+        name = self._paint(name.ljust(self.width), fg="green" if prediction.intent else "yellow", bold=True)
+        notes = [f"{question}={value}" for question, value in (prediction.labels or {}).items()]
+        if self.ranks > 1:
+            notes += [f"{entry.intent} {entry.confidence:.2f}" for entry in prediction.ranking]
+        if prediction.read is not None:
+            notes.append(f"read {prediction.read:,} of {len(prediction.text):,} characters")
+        if evidence := prediction.evidence:
+            notes.append(f'evidence "{prediction.text[evidence.start : evidence.end][:_LONGEST_TEXT]}"')
+        aside = self._paint(printable(f"  ({', '.join(notes)})"), dim=True) if notes else ""
+        return f"{name}  {prediction.confidence:.2f}  {self._marked(prediction)}{aside}\n"
+
+    def _marked(self, prediction: Prediction) -> str:
+        """Slots are marked as Rasa marks them: `[NYC](city: New York)`."""
+        text, shown, position = prediction.text, [], 0
+        for slot in prediction.slots:
+            name = slot.name + (f"/{slot.role}" if slot.role else "")
+            name += "" if slot.value == slot.text else f": {slot.value}"
+            shown += [
+                printable(text[position : slot.start]),
+                self._paint(printable(f"[{slot.text}]({name})"), fg="cyan"),
+            ]
+            position = slot.end
+        end = position + _LONGEST_TEXT
+        return "".join(shown) + printable(text[position:end]) + ("..." if len(text) > end else "")
+
+    def _paint(self, text: str, **look: Any) -> str:
+        return style(text, **look) if self.coloured else text
 
 
-def _marked(prediction: Prediction, paint: Callable[..., str]) -> str:
-    """Slots are marked as Rasa marks them: `[NYC](city: New York)`."""
-    text, shown, position = prediction.text, [], 0
-    for slot in prediction.slots:
-        name = slot.name + (f"/{slot.role}" if slot.role else "")
-        name += "" if slot.value == slot.text else f": {slot.value}"
-        shown += [
-            printable(text[position : slot.start]),
-            paint(printable(f"[{slot.text}]({name})"), fg="cyan"),
-        ]
-        position = slot.end
-    rest = text[position : position + _LONGEST_TEXT] + ("..." if len(text) > position + _LONGEST_TEXT else "")
-    return "".join(shown) + printable(rest)
+@dataclass(frozen=True)
+class JsonLines(Form):
+    keeps_columns: bool
+
+    def render(self, rows: Sequence[Record], predictions: Sequence[Prediction]) -> Piece:
+        results = [prediction.to_dict() for prediction in predictions]
+        if self.keeps_columns:
+            for row, result in zip(rows, results, strict=True):
+                for column, value in row.items():
+                    if column != "text" or value != result["text"]:
+                        key = _input_key(column, row) if column in _MEMBERS else column
+                        result[key] = value if type(value) in (str, int) else _as_json_holds(value)
+        return Piece("\n".join(map(to_json, results)) + "\n", len(rows))
 
 
-def _table_writer(
-    model: "Model", columns: Sequence[str], stream: TextIO, suffix: str, ranks: int, early: bool
-) -> Writer:
-    from meant.data.cells import intent_cell
-    from meant.data.output import TableWriter
-
-    wanted = {
-        "confidence": True,
-        "ranking": ranks > 1,
-        "slots": bool(model.summary.slots),
-        "labels": bool(model.summary.questions),
-        "read": early or model.predictor.always_early,
-        "evidence": early or model.predictor.always_early,
-    }
-    members = [member for member, shown in wanted.items() if shown]
-    table = TableWriter(
-        stream, [*columns, *(_unused(name, columns) for name in ("intent", *members))], suffix
-    )
-
-    def cells(row: "Row", prediction: Prediction) -> list[Any]:
-        result = prediction.to_dict()
-        intent = intent_cell(prediction.intents or prediction.intent)
-        return [*map(row.cells.get, columns), intent, *map(result.get, members)]
-
-    def write(rows: Sequence["Row"], predictions: Sequence[Prediction]) -> None:
-        if not wanted["read"] and (cut := sum(each.read is not None for each in predictions)):
-            log.warning("Read only the start of %s. With --json, read says how much.", counted(cut, "text"))
-        for row, prediction in zip(rows, predictions, strict=True):
-            table.write(cells(row, prediction))
-
-    return write
+def _input_key(column: str, row: Record) -> str:
+    """The input's name gives way: each line has keys of its own, and the answer's must never vary."""
+    while column in row:
+        column = f"input_{column}"
+    return column
 
 
-def _unused(name: str, columns: Sequence[str]) -> str:
+def _as_json_holds(value: Any) -> Any:
+    """Parquet has dates, decimals and NaN, which JSON lacks."""
+    return json.loads(json.dumps(value, default=str), parse_constant=lambda _: None)
+
+
+@dataclass(frozen=True)
+class Table(Form):
+    columns: list[str]
+    members: list[str]
+    suffix: str
+
+    def render(self, rows: Sequence[Record], predictions: Sequence[Prediction]) -> Piece:
+        cells = [[row.get(column) for row in rows] for column in self.columns]
+        cells.append([intent_cell(each.intents or each.intent) for each in predictions])
+        cells += member_columns(predictions, self.members)
+        return Piece(
+            self._spell(zip(*cells, strict=True)), len(rows), unshown_cuts(predictions, self.members)
+        )
+
+    def write(self, bodies: Iterable[str], stream: TextIO) -> None:
+        stream.write(self._spell([[*self.columns, *added_names(self.members, self.columns)]]))
+        super().write(bodies, stream)
+
+    def _spell(self, rows: Iterable[Sequence[Any]]) -> str:
+        text = io.StringIO(newline="")
+        first, *others = rows
+        write = TableWriter(text, first, self.suffix).write
+        for cells in others:
+            write(cells)
+        return text.getvalue()
+
+
+def member_columns(predictions: Sequence[Prediction], members: Sequence[str]) -> list[list[Any]]:
+    if members == ["confidence"]:
+        return [[prediction.confidence for prediction in predictions]]
+    results = [prediction.to_dict() for prediction in predictions]
+    return [[result.get(member) for result in results] for member in members]
+
+
+def added_names(members: Sequence[str], columns: Sequence[str]) -> list[str]:
+    """The names of the intent's column and the members', kept clear of the input's `columns`."""
     taken = {column.strip().lower() for column in columns}
-    while name in taken:
-        name = f"predicted_{name}"
-    return name
+
+    def unused(name: str) -> str:
+        return unused(f"predicted_{name}") if name in taken else name
+
+    return [unused(name) for name in ("intent", *members)]
+
+
+def unshown_cuts(predictions: Sequence[Prediction], members: Sequence[str]) -> int:
+    return 0 if "read" in members else sum(each.read is not None for each in predictions)

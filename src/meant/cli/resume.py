@@ -6,19 +6,18 @@ import shutil
 import sqlite3
 import tempfile
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, TextIO
 
+from meant.cli.pieces import Answer
 from meant.core.errors import MeantError
 from meant.core.prediction import Prediction, Ranked
 from meant.core.progress import log
 from meant.core.text import counted, is_blank
 from meant.data.output import replacing
 from meant.runtime.costly import Pace, run_together
-
-Predict = Callable[[list[str]], list[Prediction]]
 
 
 class Answers:
@@ -36,7 +35,7 @@ class Answers:
         return self._execute("SELECT count(*) FROM answers")[0]
 
     def predict(
-        self, texts: list[str], predict: Predict, pace: Pace, advance: Callable[[int], None]
+        self, predict: Answer, pace: Pace, advance: Callable[[int], None], texts: list[str]
     ) -> list[Prediction]:
         missing = [text for text in dict.fromkeys(texts) if not (is_blank(text) or self._find(text))]
         advance(len(texts) - len(missing))
@@ -68,27 +67,15 @@ class Answers:
 
 
 @contextmanager
-def resuming(
-    output: Path, inputs: Sequence[str | Path], circumstances: Any
-) -> Iterator[tuple[TextIO, Answers]]:
-    """A stream for `output`, and the answers so far. They are deleted once `output` is whole."""
-    # A bad output is refused before anything is paid for.
-    with suppress(_Rehearsal), replacing(output, inputs=inputs):
-        raise _Rehearsal
+def resuming(output: Path, circumstances: Any) -> Iterator[Answers]:
+    """The answers so far, kept beside `output`. They are deleted if the block succeeds."""
     path = output.with_name(f".{output.name}.resume")
     try:
         with closing(_open(path)) as database:
             answers = Answers(database, circumstances)
             _announce(answers)
             try:
-                # A file with no name leaves nothing behind, however the process ends.
-                with tempfile.TemporaryFile(
-                    "w+", encoding="utf-8", errors="backslashreplace", newline="", dir=path.parent
-                ) as spool:
-                    yield spool, answers
-                    spool.seek(0)
-                    with replacing(output, inputs=inputs) as stream:
-                        shutil.copyfileobj(spool, stream)
+                yield answers
             except BaseException:
                 if answers.count_all():
                     log.info("Kept %s in %s. The same command goes on from there.", _count(answers), path)
@@ -105,8 +92,16 @@ def resuming(
         raise MeantError(f"Cannot keep answers in {path}: {error}. Make room, or delete it.") from None
 
 
-class _Rehearsal(Exception):
-    pass
+@contextmanager
+def spooling(output: Path) -> Iterator[TextIO]:
+    """`replacing`, through a file with no name: a long run leaves no draft behind, however it ends."""
+    with tempfile.TemporaryFile(
+        "w+", encoding="utf-8", errors="backslashreplace", newline="", dir=output.parent
+    ) as spool:
+        yield spool
+        spool.seek(0)
+        with replacing(output) as stream:
+            shutil.copyfileobj(spool.buffer, stream.buffer)
 
 
 def _open(path: Path) -> sqlite3.Connection:

@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
+THREADS = "MEANT_THREADS"
+"""The environment variable for a process that shares its machine's cores, as a Ray worker does."""
+
 _TOKENS_A_BATCH = 256  # a layer's activations then stay in one core's cache
 
 
@@ -58,6 +61,8 @@ def _open(graph: bytes, unsigned_weights: bool) -> "InferenceSession":
 
 
 def cores() -> int:
+    if (asked := os.environ.get(THREADS, "")).isdecimal() and int(asked):
+        return int(asked)
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
@@ -65,7 +70,7 @@ def cores() -> int:
 
 def on_all_cores(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
     """Results in the order of `jobs`. Only work that releases the interpreter lock gains."""
-    if len(jobs) < 2:
+    if len(jobs) < 2 or cores() == 1:
         return [work(job) for job in jobs]
     with ThreadPoolExecutor(min(cores(), len(jobs))) as pool:
         return list(pool.map(work, jobs))

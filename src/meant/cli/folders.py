@@ -1,0 +1,107 @@
+"""A folder of inputs, and a folder of their results that appears whole or not at all."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from meant.cli.pieces import OpenOutput
+from meant.core.errors import MeantError, UsageError
+from meant.core.progress import log
+from meant.core.text import counted
+from meant.data.files import suffix_of
+from meant.data.folders import is_litter
+from meant.data.output import replacing
+
+_KEPT_SUFFIXES = (".parquet", ".csv", ".tsv", ".jsonl", ".ndjson")
+_ADDED_SUFFIXES = {".txt": ".jsonl", ".json": ".jsonl", ".xlsx": ".csv"}
+"""Formats that are read and not written."""
+_MARKERS = ("_SUCCESS", "_metadata", "_common_metadata", "_temporary")
+"""What Spark and Dask leave beside their files."""
+
+
+def outputs_of(folder: Path, output: Path | None, model: Path, as_json: bool) -> dict[str, Path | None]:
+    """Each file to read, with the file of its results."""
+    if output is None:
+        raise UsageError(f"{folder} is a folder. Name a new folder for its results with --output.")
+    _check_new_folder(output, [folder, model])
+    sources: dict[Path, Path] = {}
+    skipped = []
+    for path in _files(folder):
+        suffix, name = suffix_of(path), path.relative_to(folder)
+        if suffix not in (*_KEPT_SUFFIXES, *_ADDED_SUFFIXES):
+            skipped.append(path)
+            continue
+        added = (
+            ".jsonl" if as_json and suffix not in (".jsonl", ".ndjson") else _ADDED_SUFFIXES.get(suffix, "")
+        )
+        name = name.with_name(name.name + added)
+        if sources.setdefault(name, path) != path:
+            raise UsageError(f"The results of {sources[name]} and {path} would both be {name}. Rename one.")
+    if not sources:
+        endings = ", ".join((*_KEPT_SUFFIXES, *_ADDED_SUFFIXES))
+        raise UsageError(f"{folder} holds no file that ends in {endings}. Name another input.")
+    if skipped:
+        log.warning(
+            "Passed over %s of no known format, such as %s.", counted(len(skipped), "file"), skipped[0]
+        )
+    return {str(path): output / name for name, path in sources.items()}
+
+
+def _files(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """Links are followed, except one that leads back up."""
+    if (place := folder.resolve()) in above:
+        return
+    for path in sorted(folder.iterdir()):
+        if not (is_litter(path.name) or path.name in _MARKERS):
+            yield from _files(path, (*above, place)) if path.is_dir() else [path]
+
+
+def _check_new_folder(folder: Path, inputs: list[Path]) -> None:
+    target = folder.resolve()
+    for source in inputs:
+        if target.is_relative_to(source.resolve()):
+            raise UsageError(f"{folder} is part of the input {source}. Name an output folder outside it.")
+    if not target.parent.is_dir():
+        raise UsageError(f"Cannot write {folder}: {folder.parent} is not a folder. Create it.")
+    if not target.exists():
+        if suffix_of(folder) in _KEPT_SUFFIXES[1:]:  # a folder of Parquet files is often named like one
+            raise UsageError(
+                f"The input is a folder, and {folder} looks like a file. Name a folder to write."
+            )
+    elif not target.is_dir() or any(target.iterdir()):
+        raise UsageError(f"{folder} is already there, and is not an empty folder. Name a new folder.")
+    elif target.is_mount() or target == Path.cwd():
+        raise UsageError(f"{folder} cannot be replaced in one step. Name a new folder inside it.")
+
+
+@contextmanager
+def drafting(folder: Path) -> Iterator[OpenOutput]:
+    """Opens the files of `folder` in a hidden one, which takes its place if the block succeeds."""
+    target = folder.resolve()
+    draft = target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}.tmp")
+
+    def open_output(path: Path) -> AbstractContextManager[TextIO]:
+        path = draft / path.relative_to(folder)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return replacing(path)
+
+    try:
+        try:
+            draft.mkdir()
+        except OSError as error:
+            raise MeantError(
+                f"Cannot write {folder}: {error.strerror}. Name a place in a folder that you can write."
+            ) from None
+        if target.exists():
+            shutil.copymode(target, draft)
+        yield open_output
+        if target.exists():
+            target.rmdir()
+        draft.rename(target)
+    except MeantError as error:
+        raise type(error)(str(error).replace(str(draft), str(folder))) from None
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)

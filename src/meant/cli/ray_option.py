@@ -1,0 +1,30 @@
+"""`--ray [ADDRESS]`. Typer has no option with an optional value, so a bare one is given its default."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from typer.core import TyperCommand
+
+LOCAL = "local"
+
+_ADDRESS = re.compile(rf"auto|{LOCAL}|\w+://.*|[\w.\[][\w.:\[\]-]*:\d+")
+
+
+class Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        end = args.index("--") if "--" in args else len(args)
+        spelled = [
+            f"--ray={LOCAL}" if word == "--ray" and not _is_address(following) else word
+            for word, following in zip(args[:end], [*args[1:], ""], strict=False)
+        ]
+        return super().parse_args(ctx, spelled + args[end:])
+
+
+def _is_address(word: str) -> bool:
+    """A model may be named `auto` or `bot:2`."""
+    if not _ADDRESS.fullmatch(word):
+        return False
+    from meant.runtime.folder import MANIFEST
+
+    return not Path(word, MANIFEST).is_file()

@@ -1,8 +1,5 @@
 from collections.abc import Mapping
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-
-from typer import Option
+from typing import TYPE_CHECKING
 
 import meant
 from meant.cli import options
@@ -13,14 +10,12 @@ if TYPE_CHECKING:
     from meant.analysis.evaluation import Evaluation
     from meant.core.metrics import Tally
 
-Report = Annotated[Path | None, Option(metavar="FILE.html", help="Also write the results as a page.")]
-
 
 def evaluate(
     model: options.ModelFolder,
     data: options.Data,
     as_json: options.AsJson = False,
-    report: Report = None,
+    report: options.Report = None,
     reject: options.Reject = None,
     early: options.Early = False,
     endpoint: options.Endpoint = None,

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from meant.core.errors import UsageError
 
-Data = Annotated[list[Path], Argument(metavar="DATA...", help="Files or folders of examples.")]
+Data = Annotated[list[Path], Argument(metavar="DATA", help="Files or folders of examples.")]
 ModelFolder = Annotated[Path, Argument(metavar="MODEL", help="A folder that meant train wrote.")]
 TextColumn = Annotated[
     str | None, Option(metavar="NAME", help="The column of texts, if its name is unusual.")
@@ -36,6 +36,10 @@ Endpoint = Annotated[
     str | None,
     Option(metavar="URL", help="For an llm model: the OpenAI-compatible server that texts are sent to."),
 ]
+Labels = Annotated[
+    Path | None, Option(metavar="FILE", help="Label names or descriptions. A label then needs no example.")
+]
+Report = Annotated[Path | None, Option(metavar="FILE.html", help="Also write the results as a page.")]
 Settings = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="A setting of the method; see meant methods.")
 ]

@@ -11,7 +11,7 @@ def serve(
     models: Annotated[
         list[str],
         Argument(
-            metavar="MODEL...",
+            metavar="MODEL",
             help="Folders that meant train wrote, or NAME=FOLDER. The first is the default.",
         ),
     ],

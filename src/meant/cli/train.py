@@ -1,4 +1,5 @@
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,10 +8,10 @@ from typer import Argument, Option
 import meant
 from meant.cli import options
 from meant.core.text import counted, printable
-from meant.methods.table import DEFAULT_METHOD, NAMES
+from meant.methods.table import DEFAULT_METHOD, NAMES, get_method
 
 if TYPE_CHECKING:
-    from meant.runtime.model import Model
+    from meant.runtime.summary import Summary
 
 _NAMES_SHOWN = 5
 
@@ -19,16 +20,12 @@ def train(
     output: Annotated[
         Path, Option("--output", "-o", metavar="MODEL", help="The folder to save the model in.")
     ],
-    data: Annotated[
-        list[Path] | None, Argument(metavar="DATA...", help="Files or folders of examples.")
-    ] = None,
+    data: Annotated[list[Path] | None, Argument(metavar="DATA", help="Files or folders of examples.")] = None,
     method: Annotated[str, Option(metavar="NAME", help=f"One of {', '.join(NAMES)}.")] = DEFAULT_METHOD,
     encoder: options.Encoder = None,
     reject: options.Reject = None,
     dev: Annotated[Path | None, Option(metavar="FILE", help="Examples to tune on, and not to learn.")] = None,
-    labels: Annotated[
-        Path | None, Option(metavar="FILE", help="Label names or descriptions; examples are then optional.")
-    ] = None,
+    labels: options.Labels = None,
     unlabelled: Annotated[Path | None, Option(metavar="FILE", help="Raw texts to adapt to.")] = None,
     seed: options.Seed = 0,
     settings: options.Settings = None,
@@ -58,14 +55,15 @@ def train(
     model.save(output)
     lines = [
         f"Saved a {method} model in {output}, after {time.perf_counter() - started:.1f} s.",
-        *_report(model),
+        _learned(model.summary, len(model.intents)),
+        *_accuracy(model.summary),
+        *_rejection(model.summary, model.decider.reject),
     ]
     print("\n".join(map(printable, lines)))
 
 
-def _report(model: "Model") -> list[str]:
-    summary, estimate = model.summary, model.summary.estimate
-    learned = f"Learned {counted(len(model.intents), 'intent')}"
+def _learned(summary: "Summary", intents: int) -> str:
+    learned = f"Learned {counted(intents, 'intent')}"
     if summary.slots:
         learned += f" and {counted(len(summary.slots), 'slot')}"
     learned += (
@@ -73,26 +71,31 @@ def _report(model: "Model") -> list[str]:
     )
     if summary.out_of_scope_examples:
         learned += f", {summary.out_of_scope_examples:,} of them out of scope"
-    lines = [learned + (f", on {summary.encoder}." if summary.encoder else ".")]
+    return learned + (f", on {summary.encoder}." if summary.encoder else ".")
 
-    if summary.method == "llm":
-        lines.append("Nothing was sent anywhere. To predict or evaluate, name the server with --endpoint.")
-    elif not summary.examples or summary.method == "nli":
-        lines.append("Could not evaluate it while training. Label some other texts and run meant evaluate.")
-    elif estimate is None:
-        lines.append("Could not evaluate it: there are too few examples or intents to hold some out.")
+
+def _accuracy(summary: "Summary") -> Iterator[str]:
+    if unmeasured := get_method(summary.method).unmeasured:
+        yield unmeasured
+    elif not summary.examples:
+        yield "Could not evaluate it while training. Label some other texts and run meant evaluate."
+    elif (estimate := summary.estimate) is None:
+        yield "Could not evaluate it: there are too few examples or intents to hold some out."
     else:
-        lines.append(
+        yield (
             f"Expected accuracy: {estimate.accuracy:.1%} on texts like these, "
             f"measured on {counted(estimate.rows, 'held-out example')}."
         )
         if untested := estimate.untested:
             names = ", ".join(untested[:_NAMES_SHOWN]) + (", ..." if len(untested) > _NAMES_SHOWN else "")
-            lines.append(
-                f"Could not evaluate {counted(len(untested), 'intent')}, with too few examples: {names}"
-            )
-    if (reject := model.decider.reject) and summary.method != "llm":
-        lines.append(
-            f"To catch out-of-scope texts it turns away about {reject * 100:g}% of in-scope ones (--reject)."
-        )
-    return lines
+            yield f"Could not evaluate {counted(len(untested), 'intent')}, with too few examples: {names}"
+
+
+def _rejection(summary: "Summary", reject: float | None) -> Iterator[str]:
+    if not reject or get_method(summary.method).abstains:
+        return
+    if summary.examples:
+        share = f"{reject * 100:g}%"
+        yield f"To catch out-of-scope texts it turns away about {share} of in-scope ones (--reject)."
+    else:
+        yield "With no examples it can only guess what is out of scope. If nothing is, pass --reject 0."

@@ -68,4 +68,6 @@ METHOD = Method(
     Settings,
     (Ability.ZERO_SHOT,),
     extra="llm",
+    unmeasured="Nothing was sent anywhere. To predict or evaluate, name the server with --endpoint.",
+    abstains=True,
 )

@@ -50,6 +50,10 @@ class Method(Generic[Settings]):
     extra: str | None = None
     """The optional dependencies that training needs."""
     takes_encoder: bool = True
+    unmeasured: str | None = None
+    """What `meant train` says in place of an expected accuracy, if the method never measures one."""
+    abstains: bool = False
+    """It chooses by itself when not to answer, so `reject` sets no share."""
 
     def defaults(self) -> dict[str, Any]:
         return {field.name: field.default for field in fields(self.settings)}  # type: ignore[arg-type]

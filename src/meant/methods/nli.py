@@ -97,4 +97,5 @@ METHOD = Method(
     Settings,
     (Ability.ZERO_SHOT,),
     extra="neural",
+    unmeasured="Entailment is not tested while training. Label some other texts and run meant evaluate.",
 )

@@ -154,7 +154,8 @@ def compare(
     language: str | None = None,
 ) -> "Comparison":
     """Trains and tests several methods on one split. The keywords mirror the flags of `meant compare`."""
-    from meant.analysis.comparison import Trial, parse_entries
+    from meant.analysis.comparison import Contest
+    from meant.analysis.entries import parse_entries
     from meant.analysis.splitting import split_examples
     from meant.analysis.tracking import Tracker
     from meant.data import read
@@ -166,11 +167,11 @@ def compare(
     learned, tested = split_examples(
         dataset.examples, None if test is None else read(test, **options).examples, seed
     )
-    trial = Trial(
+    contest = Contest(
         dataset.with_examples(learned), tested, {} if labels is None else read_labels(labels), seed, endpoint
     )
     with _reporting(report, [data, test, labels, encoder]) as write_report:
-        comparison = trial.compare(entries, bool(report), Tracker(mlflow).record if mlflow else None)
+        comparison = contest.compare(entries, bool(report), Tracker(mlflow).record if mlflow else None)
         if report:
             write_report({"comparison": comparison.to_dict(), "models": comparison.models})
     return comparison

@@ -1,7 +1,6 @@
-import json
 import os
-import subprocess
 import sys
+from contextlib import chdir
 
 import numpy as np
 import pytest
@@ -9,13 +8,15 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import meant
-from meant.analysis.comparison import Result, _choose
 from meant.analysis.intervals import clearly_worse, macro_f1_interval, share_interval
+from meant.analysis.recommendation import recommend
+from meant.analysis.result import Result
 from meant.analysis.splitting import split_examples
 from meant.core.dataset import Dataset, Example
 from meant.core.errors import DataError, UsageError
 from meant.core.prediction import Prediction, Ranked
 from meant.core.text import repeat_key
+from tests.llm.fake import FakeServer
 
 
 def pairs_of(right, texts=None):
@@ -79,8 +80,15 @@ def test_intervals_match_the_textbook_and_do_not_shrink_with_repeats():
 def test_speed_wins_only_where_it_costs_nothing(mistakes, slot_f1, choice, reason):
     results = [Result("best", slot_f1=slot_f1, texts_per_second=10), Result("quick", texts_per_second=90)]
     answers = {"best": pairs_of([True] * 200), "quick": pairs_of(np.arange(200) >= mistakes)}
-    chosen, why = _choose(results, answers, closed=True)
+    chosen, why = recommend(results, answers, closed=True)
     assert (chosen, reason in why) == (choice, True)
+
+
+@pytest.mark.parametrize(("mistakes", "choice"), [(2, "with slots"), (12, "best")])
+def test_slots_are_given_up_only_for_a_clear_gain(mistakes, choice):
+    results = [Result("best", texts_per_second=10), Result("with slots", slot_f1=0.9, texts_per_second=9)]
+    answers = {"best": pairs_of([True] * 40), "with slots": pairs_of(np.arange(40) >= mistakes)}
+    assert recommend(results, answers, closed=True)[0] == choice
 
 
 def test_one_failure_loses_nothing_else(bank_file, bank_test_file, tmp_path):
@@ -116,34 +124,49 @@ def test_the_command_shows_a_table_and_a_choice(run, bank_file):
     assert all(each in shown for each in ("fast", "tfidf", "embedding", "Macro F1", "Size", "Choose "))
 
 
-READ_BACK = """
-import json, mlflow, pandas
-run = mlflow.search_runs(experiment_names=["meant"], output_format="list")[0]
-model = mlflow.pyfunc.load_model(f"runs:/{run.info.run_id}/model")
-curves = [name for name in run.data.metrics if name.startswith("training/")]
-print(json.dumps({
-    "accuracy": run.data.metrics["accuracy"],
-    "epochs": run.data.params["epochs"],
-    "steps": [each.step for each in mlflow.MlflowClient().get_metric_history(run.info.run_id, curves[0])],
-    "intents": [model.predict(each)[0]["ranking"][0]["intent"]
-                for each in (["play some jazz"], pandas.DataFrame({"id": [1], "text": ["play some jazz"]}))],
-}))
-"""
+@pytest.fixture(scope="module")
+def tracked(toy_rows, tmp_path_factory):
+    """A store that a comparison was logged to, from a folder that holds a project of the user's."""
+    folder = tmp_path_factory.mktemp("project")
+    for name in ("pyproject.toml", "uv.lock"):
+        (folder / name).write_text("# private")
+    store, before = f"sqlite:///{folder}/store/mlflow.db", dict(os.environ)
+    with chdir(folder), FakeServer() as server:
+        comparison = meant.compare(
+            toy_rows, methods="finetune:epochs=2,llm", mlflow=store, endpoint=server.url
+        )
+    left = {name for name in os.environ.keys() - before.keys() if name.startswith("MLFLOW_")}
+    return folder, store, comparison, left
 
 
-def test_mlflow_gets_runs_curves_and_a_model_that_loads(run, toy_rows, tmp_path):
-    data, store = tmp_path / "toy.jsonl", f"sqlite:///{tmp_path}/store/mlflow.db"
-    data.write_text("\n".join(map(json.dumps, toy_rows)))
-    done = run("compare", data, "--methods", "finetune:epochs=2", "--mlflow", store, "--json", cwd=tmp_path)
-    (result,) = json.loads(done.stdout)["results"]
-    env = os.environ | {"MLFLOW_TRACKING_URI": store, "MLFLOW_DISABLE_TELEMETRY": "true"}
-    read = subprocess.run([sys.executable, "-c", READ_BACK], env=env, capture_output=True, text=True)
-    assert read.returncode == 0, done.stderr + read.stderr
-    assert json.loads(read.stdout) == {
-        "accuracy": result["accuracy"],
-        "epochs": "2",
-        "steps": [1, 2],
-        "intents": ["music", "music"],
+def test_mlflow_gets_runs_curves_and_a_model_that_loads(tracked, monkeypatch):
+    import mlflow
+    import pandas
+
+    _, store, comparison, _ = tracked
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", store)
+    monkeypatch.setattr(sys, "path", sys.path.copy())  # loading puts the logged source on it
+    runs = {
+        run.info.run_name: run for run in mlflow.search_runs(experiment_names=["meant"], output_format="list")
     }
-    assert {path.name for path in tmp_path.iterdir()} == {"toy.jsonl", "store"}
-    assert not [*tmp_path.rglob("*.pkl")]
+    assert {name: run.data.metrics["accuracy"] for name, run in runs.items()} == {
+        result.method: result.accuracy for result in comparison.results
+    }
+    run = runs["finetune:epochs=2"]
+    assert run.data.params["epochs"] == "2"
+    curve = next(name for name in run.data.metrics if name.startswith("training/"))
+    assert [each.step for each in mlflow.MlflowClient().get_metric_history(run.info.run_id, curve)] == [1, 2]
+    model = mlflow.pyfunc.load_model(f"runs:/{run.info.run_id}/model")
+    for texts in (["play some jazz"], pandas.DataFrame({"id": [1], "text": ["play some jazz"]})):
+        assert model.predict(texts)[0]["ranking"][0]["intent"] == "music"
+
+
+def test_mlflow_gets_no_example_no_pickle_and_no_file_of_the_users(tracked, toy_rows):
+    folder, _, _, variables_left = tracked
+    assert {path.name for path in folder.iterdir()} == {"pyproject.toml", "uv.lock", "store"}
+    stored = [path for path in (folder / "store").rglob("*") if path.is_file()]
+    assert not [path for path in stored if path.suffix in (".pkl", ".lock", ".toml")]
+    manifests = [path.read_text() for path in stored if path.name == "meant.json"]
+    assert len(manifests) == 1
+    assert not [row for row in toy_rows if row["text"] in manifests[0]]
+    assert not variables_left

@@ -1,7 +1,7 @@
 """How well a model does on labelled examples."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -96,7 +96,7 @@ def answer_examples(
 
 
 def summarise(pairs: Sequence[Pair], with_slots: bool = False) -> Evaluation:
-    answers = [(set(example.intents), _intents(prediction)) for example, prediction in pairs]
+    answers = [(set(example.intents), set(found_intents(prediction))) for example, prediction in pairs]
     micro, per_intent = tally(
         ({(name,) for name in gold}, {(name,) for name in found}) for gold, found in answers
     )
@@ -106,9 +106,9 @@ def summarise(pairs: Sequence[Pair], with_slots: bool = False) -> Evaluation:
     )
     classes = [*per_intent.values(), *([out_of_scope] if out_of_scope.support else [])]
     in_scope = [pair for pair in pairs if pair[0].intents]
-    ranked_first = [_best_is_right(*pair) for pair in in_scope]
+    ranked_first = [best_is_right(*pair) for pair in in_scope]
     bins = reliability([prediction.confidence for _, prediction in in_scope], ranked_first)
-    mistakes = Counter((_joined(gold), _joined(found)) for gold, found in answers if gold != found)
+    mistakes = Counter((joined(gold), joined(found)) for gold, found in answers if gold != found)
     return Evaluation(
         examples=len(pairs),
         accuracy=1 - mistakes.total() / len(pairs),
@@ -128,15 +128,19 @@ def summarise(pairs: Sequence[Pair], with_slots: bool = False) -> Evaluation:
     )
 
 
-def _intents(prediction: Prediction) -> set[str]:
-    return set() if prediction.intent is None else set(prediction.intents or [prediction.intent])
+def found_intents(prediction: Prediction) -> list[str]:
+    return [] if prediction.intent is None else prediction.intents or [prediction.intent]
 
 
-def _joined(intents: set[str]) -> str | None:
+def is_right(example: Example, prediction: Prediction) -> bool:
+    return set(example.intents) == set(found_intents(prediction))
+
+
+def joined(intents: Iterable[str]) -> str | None:
     return " + ".join(sorted(intents)) or None
 
 
-def _best_is_right(example: Example, prediction: Prediction) -> bool:
+def best_is_right(example: Example, prediction: Prediction) -> bool:
     return bool(prediction.ranking) and prediction.ranking[0].intent in example.intents
 
 
@@ -146,8 +150,8 @@ def _slot_figures(pairs: Sequence[Pair]) -> SlotFigures:
 
     def intent_is_right(example: Example, prediction: Prediction) -> bool:
         if len(example.intents) == 1 and prediction.intents is None:
-            return _best_is_right(example, prediction)
-        return set(example.intents) == _intents(prediction)
+            return best_is_right(example, prediction)
+        return is_right(example, prediction)
 
     total, per_slot = tally((spans(example.slots), spans(prediction.slots)) for example, prediction in pairs)
     whole = sum(intent_is_right(*pair) and spans(pair[0].slots) == spans(pair[1].slots) for pair in pairs)

@@ -66,7 +66,7 @@ class Explanation:
 
 def is_remote(model: Model) -> bool:
     """Each text costs such a model a call to another server."""
-    return model.summary.method == "llm"
+    return model.predictor.remote
 
 
 def explain_text(
@@ -80,7 +80,7 @@ def explain_text(
     if is_blank(text):
         return Explanation(prediction, [], [], None)
     nearest = neighbours.nearest(text, _NEAREST) if neighbours else []
-    if is_remote(model):
+    if model.predictor.remote:
         return Explanation(prediction, [], nearest, None)
 
     request = exact_request(model)

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy import sparse, stats
 
-from meant.analysis.evaluation import Pair
-from meant.analysis.views import found_intents
+from meant.analysis.evaluation import Pair, found_intents
 from meant.core.arrays import Bools, Floats
 from meant.core.text import repeat_key
 

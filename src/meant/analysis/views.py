@@ -9,14 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from meant.analysis.evaluation import Pair, summarise
-from meant.analysis.explanation import exact_request, is_remote
+from meant.analysis.evaluation import Pair, found_intents, is_right, joined, summarise
+from meant.analysis.explanation import exact_request
 from meant.analysis.keywords import marking_words
 from meant.analysis.neighbours import Neighbours
 from meant.core.batches import batches
 from meant.core.dataset import OUT_OF_SCOPE, Example
 from meant.core.metrics import share
-from meant.core.prediction import Prediction
 from meant.core.text import is_blank
 from meant.runtime.model import Model
 
@@ -52,16 +51,12 @@ def build_views(
         "cells": _cells(pairs),
         "words": marking_words(filled, _WORDS_AN_INTENT),
         "map": _map(model, filled) if filled else [],
-        "trade": [] if is_remote(model) else _trade(model, [example for example, _ in pairs], early),
+        "trade": [] if model.predictor.remote else _trade(model, [example for example, _ in pairs], early),
     }
 
 
-def found_intents(prediction: Prediction) -> list[str]:
-    return [] if prediction.intent is None else prediction.intents or [prediction.intent]
-
-
 def _label(intents: Sequence[str]) -> str:
-    return " + ".join(sorted(intents)) or OUT_OF_SCOPE
+    return joined(intents) or OUT_OF_SCOPE
 
 
 def _shortened(text: str) -> str:
@@ -115,7 +110,7 @@ def _trade(model: Model, examples: Sequence[Example], early: bool) -> list[dict[
         for example, scope, answer in zip(
             batch, scores.scope.tolist(), model.decide(texts, scores, answering, 1), strict=True
         ):
-            rows.append((scope, bool(example.intents), set(example.intents) == set(found_intents(answer))))
+            rows.append((scope, bool(example.intents), is_right(example, answer)))
     scopes, in_scope, right = map(np.array, zip(*rows, strict=True))
 
     def at(reject: float) -> dict[str, Any]:

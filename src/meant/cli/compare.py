@@ -6,12 +6,12 @@ from typer import Option
 import meant
 from meant.cli import options
 from meant.cli.display import print_table, to_json
-from meant.cli.evaluate import Report
 from meant.core.errors import MeantError
 from meant.core.text import counted, printable
 
 if TYPE_CHECKING:
-    from meant.analysis.comparison import Comparison, Result
+    from meant.analysis.comparison import Comparison
+    from meant.analysis.result import Result
 
 _SHARES = {
     "accuracy": "Accuracy",
@@ -38,13 +38,13 @@ def compare(
         ),
     ] = None,
     as_json: options.AsJson = False,
-    report: Report = None,
+    report: options.Report = None,
     mlflow: Annotated[
         str | None, Option(metavar="URI", help="Log runs and models there, such as sqlite:///mlflow.db.")
     ] = None,
     encoder: options.Encoder = None,
     reject: options.Reject = None,
-    labels: Annotated[Path | None, Option(metavar="FILE", help="Label names or descriptions.")] = None,
+    labels: options.Labels = None,
     seed: options.Seed = 0,
     endpoint: options.Endpoint = None,
     text_column: options.TextColumn = None,

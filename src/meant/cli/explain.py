@@ -1,5 +1,6 @@
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -9,6 +10,10 @@ from meant.cli.display import print_table, to_json
 from meant.core.dataset import OUT_OF_SCOPE
 from meant.core.progress import log
 from meant.core.text import printable
+
+if TYPE_CHECKING:
+    from meant.analysis.explanation import Explanation, Influence
+    from meant.analysis.neighbours import Neighbour
 
 _SUPPORTING = 7
 _OPPOSING = 3
@@ -30,12 +35,8 @@ def explain(
     language: options.Language = None,
 ) -> None:
     """Show the words and the examples behind an answer."""
-    from meant.analysis.explanation import is_remote
-    from meant.analysis.views import found_intents
-    from meant.data.cells import intent_cell
-
     loaded = meant.load(model, reject=reject, endpoint=endpoint)
-    if is_remote(loaded):
+    if loaded.predictor.remote:
         log.warning("Words are not weighed for an llm model: each would cost a call to its endpoint.")
     result = meant.explain(
         loaded, text, data=data or None, text_column=text_column, label_column=label_column, language=language
@@ -43,6 +44,13 @@ def explain(
     if as_json:
         print(to_json(result.to_dict()))
         return
+    print("\n".join(map(printable, _verdict(result))), end="\n\n")
+    _print_words(result.words)
+    _print_nearest(result.nearest)
+
+
+def _verdict(result: "Explanation") -> list[str]:
+    from meant.analysis.evaluation import found_intents
 
     prediction, closest = result.prediction, result.closest
     if prediction.intent is not None:
@@ -58,10 +66,12 @@ def explain(
         lines.append(
             "Next: " + ", ".join(f"{each.intent} {each.confidence:.2f}" for each in prediction.ranking[1:])
         )
-    print("\n".join(map(printable, lines)), end="\n\n")
+    return lines
 
-    words = [word for word in result.words if word.weight > 0][:_SUPPORTING]
-    words += [word for word in result.words if word.weight < 0][-_OPPOSING:]
+
+def _print_words(weighed: Sequence["Influence"]) -> None:
+    words = [word for word in weighed if word.weight > 0][:_SUPPORTING]
+    words += [word for word in weighed if word.weight < 0][-_OPPOSING:]
     if words:
         unit = max(abs(word.weight) for word in words) / _BAR
         print_table(
@@ -76,12 +86,17 @@ def explain(
             ),
             text_columns=2,
         )
-    if result.nearest:
+
+
+def _print_nearest(nearest: Sequence["Neighbour"]) -> None:
+    from meant.data.cells import intent_cell
+
+    if nearest:
         print_table(
             ("Nearest examples", "Intent", "Similarity"),
             (
                 (each.text[:_LONGEST_TEXT], intent_cell(each.intent), f"{each.similarity:.2f}")
-                for each in result.nearest
+                for each in nearest
             ),
             text_columns=2,
         )

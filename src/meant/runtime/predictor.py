@@ -64,6 +64,8 @@ Score = Callable[[Sequence[str], Request], Scores]
 class Predictor(Part):
     always_early: ClassVar[bool] = False
     """Whether it may stop before the end of a text without being asked to."""
+    remote: ClassVar[bool] = False
+    """Whether each text costs a call to another server."""
 
     def score(self, texts: Sequence[str], request: Request) -> Scores:
         """Texts come as the user gave them, never blank. One's scores do not depend on the others."""

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -47,6 +47,8 @@ class Examples(Part, kind="prompt-examples"):
 
 @dataclass(eq=False, repr=False)
 class LanguageModel(CostlyPredictor, kind="language-model"):
+    remote: ClassVar[bool] = True
+
     labels: dict[str, str]
     """Each intent, in the model's order, with its description or an empty string."""
     examples: Examples

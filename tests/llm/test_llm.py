@@ -240,8 +240,18 @@ def test_retry_after_is_honoured(server, as_date):
     assert server.asked[-1].time - before >= 0.5
 
 
-def test_a_very_long_retry_after_is_reported(server):
-    server.answer = first(failure(429, headers={"Retry-After": "3600"}))
+@pytest.mark.parametrize(
+    "refusal", [failure(429, "insufficient_quota"), failure(503, headers={"x-should-retry": "false"})]
+)
+def test_what_no_wait_can_mend_is_asked_once(server, refusal):
+    server.answer = first(refusal)
+    with pytest.raises(EndpointError, match=f"answered {refusal.status}"):
+        model_on(server).predict("weather")
+
+
+@pytest.mark.parametrize("headers", [{"Retry-After": "3600"}, {"retry-after-ms": "3600000"}])
+def test_a_very_long_retry_after_is_reported(server, headers):
+    server.answer = first(failure(429, headers=headers))
     with pytest.raises(EndpointError, match="3,600 s"):
         model_on(server).predict("weather")
 

@@ -5,6 +5,7 @@ import threading
 import time
 import weakref
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -177,8 +178,8 @@ class Client:
             advice = f"Try again in {wait:,.0f} s." if wait else "Try again later."
         else:
             advice = "The server's log may say more."
-        retries = _RATE_LIMIT_RETRIES if status == 429 else _RETRIES * (status in (408, 500) or status > 501)
-        return _Failure(f"answered {status}: {self._excerpt(response.text)}. {advice}", status, retries, wait)
+        problem = f"answered {status}: {self._excerpt(response.text)}. {advice}"
+        return _Failure(problem, status, _retries(response), wait)
 
     def _excerpt(self, body: str) -> str:
         return " ".join(self._without_key(body).split())[:400] or "(nothing)"
@@ -212,10 +213,22 @@ def _refused_option(failure: _Failure, options: Mapping[str, Any]) -> str | None
     return next((name for name in named if name in options), None)
 
 
+def _retries(response: Any) -> int:
+    """A spent quota is a 429 too, and no wait ends it."""
+    status = response.status_code
+    if response.headers.get("x-should-retry") == "false" or "insufficient_quota" in response.text:
+        return 0
+    if status == 429:
+        return _RATE_LIMIT_RETRIES
+    return _RETRIES if status in (408, 409, 500) or status > 501 else 0
+
+
 def _retry_after(headers: Mapping[str, str]) -> float | None:
-    """The header holds seconds or a date."""
+    """The standard header holds seconds or a date. OpenAI's own holds milliseconds, and comes first."""
     from email.utils import mktime_tz, parsedate_tz
 
+    with suppress(KeyError, ValueError):
+        return max(0.0, float(headers["retry-after-ms"]) / 1000)
     value = headers.get("retry-after", "")
     try:
         return max(0.0, float(value))

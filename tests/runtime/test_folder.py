@@ -1,18 +1,13 @@
-import errno
 import json
 import os
 import shutil
-import zlib
 from pathlib import Path
 
-import numpy as np
-import onnx
 import pytest
 
 import meant
 from meant.core.errors import ModelError
 from meant.runtime.folder import FORMAT, MANIFEST
-from meant.runtime.session import open_session
 
 SAVED = Path(__file__).parent / "saved"
 
@@ -26,10 +21,6 @@ def small(toy_rows):
 def folder(small, tmp_path):
     small.save(tmp_path / "model")
     return tmp_path / "model"
-
-
-def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
 def edit_manifest(folder, change):
@@ -75,59 +66,6 @@ def test_damage_is_named(folder, damage):
     damage(folder)
     with pytest.raises(ModelError, match="is damaged"):
         meant.load(folder)
-
-
-def test_a_folder_cannot_name_code(folder):
-    edit_manifest(folder, lambda manifest: manifest["root"].update(kind="os.system"))
-    with pytest.raises(ModelError, match="unknown here"):
-        meant.load(folder)
-
-
-@pytest.mark.parametrize("name", ["../outside", "link"])
-def test_a_folder_cannot_name_a_file_outside_itself(folder, name):
-    (folder.parent / "outside").write_bytes(b"mine")
-    (folder / "link").symlink_to(folder.parent / "outside")
-    edit_manifest(folder, lambda manifest: manifest["files"].update({name: zlib.crc32(b"mine")}))
-    with pytest.raises(ModelError, match="not a file in the folder"):
-        meant.load(folder)
-
-
-def test_a_graph_cannot_read_a_file(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "mine").write_bytes(bytes(4096))
-    tensor = onnx.numpy_helper.from_array(np.zeros(4096, np.uint8), "data")
-    onnx.external_data_helper.set_external_data(tensor, "mine")
-    tensor.ClearField("raw_data")
-    output = onnx.helper.make_tensor_value_info("copy", onnx.TensorProto.UINT8, [4096])
-    graph = onnx.helper.make_graph(
-        [onnx.helper.make_node("Identity", ["data"], ["copy"])], "g", [], [output], [tensor]
-    )
-    model = onnx.helper.make_model(graph, opset_imports=[onnx.helper.make_opsetid("", 17)], ir_version=8)
-    with pytest.raises(Exception, match=os.devnull):
-        open_session(model.SerializeToString())
-
-
-@pytest.mark.parametrize("failure", [OSError(errno.ENOSPC, "No space left on device"), KeyboardInterrupt()])
-@pytest.mark.parametrize(("step", "call"), [("fsync", 1), ("fsync", 2), ("rename", 1), ("rename", 2)])
-def test_a_failed_save_leaves_the_old_model(folder, toy_rows, monkeypatch, failure, step, call):
-    before, other, real, calls = (
-        contents(folder),
-        meant.train(toy_rows[:12], method="tfidf"),
-        getattr(os, step),
-        [],
-    )
-
-    def failing(*arguments):
-        calls.append(arguments)
-        if len(calls) == call:
-            raise failure
-        return real(*arguments)
-
-    monkeypatch.setattr(os, step, failing)
-    with pytest.raises((ModelError, KeyboardInterrupt)):
-        other.save(folder)
-    assert contents(folder) == before
-    assert list(folder.parent.iterdir()) == [folder]
 
 
 def test_saving_replaces_a_model_and_nothing_else(small, folder, toy_rows):

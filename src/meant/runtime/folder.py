@@ -1,45 +1,56 @@
-"""The model folder: a JSON manifest of parts, one file of arrays, and the parts' own files."""
+"""The model folder: a JSON manifest of parts, one file of arrays, and the parts' own files.
+
+A save writes into the hidden subfolder `.saving`, renames that to `.saved`, and moves its files up. The one
+rename is what replaces the model: from then on a file in `.saved` counts before its namesake in the folder.
+So a save can be killed at any moment, and the next one clears up after it.
+"""
 
 import json
 import os
 import shutil
 import zlib
-from dataclasses import fields
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import safetensors.numpy
-from safetensors import SafetensorError
 
 from meant.core.errors import ModelError
-from meant.runtime.part import File, Part, part_class
+from meant.core.limits import MAX_MANIFEST_BYTES, MAX_MODEL_BYTES
+from meant.runtime.packing import Packed, pack, unpack
+from meant.runtime.part import Part
 
 FORMAT = 1
 MANIFEST = "meant.json"
 _ARRAYS = "arrays.safetensors"
+_SAVING, _SAVED, _LOCK = ".saving", ".saved", ".saving.lock"
+_LOAD_TRIES = 5
+
+Stamp = set[tuple[str, int, int, int]]
 
 
 def save_folder(part: Part, folder: Path) -> None:
-    """Writes beside `folder` and then swaps, so that a failure leaves what was there."""
+    """Whatever befalls it, the folder holds the earlier model or this one, whole."""
     check_replaceable(folder)
-    target = folder.resolve()
-    files = _pack(part)
-    draft = target.with_name(f".{target.name}.new-{os.urandom(4).hex()}")
+    packed = pack(part)
+    files = packed.files | {_ARRAYS: safetensors.numpy.save(packed.arrays)}
+    checksums = {name: zlib.crc32(data) for name, data in files.items()}
+    manifest = {"format": FORMAT, "files": checksums, "root": packed.root}
+    files[MANIFEST] = json.dumps(manifest, indent=1).encode()
     try:
-        draft.mkdir(parents=True)
-        for name, data in files.items():
-            with (draft / name).open("wb") as stream:
-                stream.write(data)
-                stream.flush()
-                os.fsync(stream.fileno())
-        _swap(draft, target)
-    except OSError as error:
-        raise ModelError(
-            f"Could not save to {folder}: {error.strerror}. Nothing there was changed."
-        ) from error
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
+        _check_sizes({name: len(data) for name, data in files.items()})
+        with _held(folder):
+            _clear_up(folder)
+            try:
+                _write(files, folder / _SAVING)
+                (folder / _SAVING).rename(folder / _SAVED)
+            finally:
+                _clear_up(folder)
+    except (OSError, ValueError) as error:
+        problem = getattr(error, "strerror", None) or error
+        raise ModelError(f"Could not save to {folder}: {problem}. Nothing there was lost.") from error
 
 
 def check_replaceable(folder: Path) -> None:
@@ -48,135 +59,162 @@ def check_replaceable(folder: Path) -> None:
         return
     if not folder.is_dir():
         raise ModelError(f"{folder} is a file, and a model is a folder. Choose another name.")
-    try:
-        own = {MANIFEST, *_read_manifest(folder)["files"]}
-    except (OSError, ValueError, KeyError, TypeError):
-        own = set()
-    others = sorted({entry.name for entry in folder.iterdir()} - own - {".DS_Store"})
-    if others:
-        raise ModelError(
-            f"{folder} holds {others[0]}, which is not part of a readable meant model, and saving replaces "
-            "the whole folder. Choose another folder, or move that away."
-        )
+    for _ in range(_LOAD_TRIES):  # another process may be saving there
+        own = {*_own_files(folder), *_own_files(folder / _SAVED), ".DS_Store", "lost+found"}
+        own |= {name for name in (_SAVING, _SAVED, _LOCK) if not (folder / name).is_symlink()}
+        if not (others := sorted({entry.name for entry in folder.iterdir()} - own)):
+            return
+    raise ModelError(
+        f"{folder} holds {others[0]}, which is not part of a readable meant model, and a model needs a "
+        "folder of its own. Choose another folder, or move that away."
+    )
 
 
 def load_folder(folder: Path) -> Part:
-    if not (folder / MANIFEST).is_file():
-        found = f"has no {MANIFEST}" if folder.is_dir() else "is not a folder"
-        raise ModelError(f"No model found: {folder} {found}. Make one with: meant train DATA -o {folder}")
+    """Reads again if a save got in between."""
+    for _ in range(_LOAD_TRIES - 1):
+        before = stamp_of(folder)
+        try:
+            part = _load(folder)
+        except ModelError:
+            if stamp_of(folder) == before:
+                raise
+        else:
+            if stamp_of(folder) == before:
+                return part
+    return _load(folder)
+
+
+def stamp_of(folder: Path) -> Stamp:
+    """Changes when the model's files do. Empty where there are none."""
+    stamp = set()
+    for place in (folder / _SAVED, folder):
+        with suppress(OSError, ValueError):
+            for path in place.iterdir():
+                if not path.name.startswith("."):
+                    with suppress(OSError):
+                        status = path.stat()
+                        stamp.add((path.name, status.st_ino, status.st_size, status.st_ctime_ns))
+    return stamp
+
+
+def damaged(folder: Path, cause: BaseException) -> ModelError:
+    detail = f"{cause} is missing" if isinstance(cause, KeyError) else str(cause) or type(cause).__name__
+    return ModelError(f"The model in {folder} is damaged ({detail:.300}). Copy it again, or train a new one.")
+
+
+@contextmanager
+def _held(folder: Path) -> Iterator[None]:
+    """Makes the folder, and keeps other saves waiting. One made in vain is removed again."""
+    from filelock import FileLock
+
+    is_new = not folder.exists()
     try:
-        manifest = _read_manifest(folder)
+        folder.resolve().mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / _LOCK):
+            try:
+                yield
+            finally:
+                with suppress(OSError):  # whoever waits for the lock notices, and makes another
+                    (folder / _LOCK).unlink()
+    finally:
+        if is_new:
+            with suppress(OSError):
+                folder.rmdir()
+
+
+def _write(files: Mapping[str, bytes], draft: Path) -> None:
+    draft.mkdir()
+    for name, data in files.items():
+        with (draft / name).open("wb") as stream:
+            stream.write(data)
+            stream.flush()
+            os.fsync(stream.fileno())
+
+
+def _clear_up(folder: Path) -> None:
+    """Drops a draft, and completes a save. It can itself be cut short and run again."""
+    shutil.rmtree(folder / _SAVING, ignore_errors=True)
+    saved = folder / _SAVED
+    if not saved.is_dir():
+        return
+    if kept := _own_files(saved):
+        outdated = _own_files(folder) - kept
+        for path in [path for path in folder.iterdir() if path.name in outdated]:
+            path.unlink()
+    # The manifests tell which files are whose, so the new one goes last.
+    for path in sorted(saved.iterdir(), key=lambda path: path.name == MANIFEST):
+        path.replace(folder / path.name)
+    saved.rmdir()
+
+
+def _own_files(folder: Path) -> set[str]:
+    try:
+        return {MANIFEST, *_read_manifest(_inside(folder, folder / MANIFEST))["files"].keys()}
+    except (OSError, ValueError, KeyError, TypeError, AttributeError, RuntimeError):
+        return set()
+
+
+def _load(folder: Path) -> Part:
+    try:
+        if not os.path.lexists(_place_of(MANIFEST, folder)):
+            found = f"has no {MANIFEST}" if folder.is_dir() else "is not a folder"
+            raise ModelError(f"No model found: {folder} {found}. Make one with: meant train DATA -o {folder}")
+        manifest = _read_manifest(_inside(folder, _place_of(MANIFEST, folder)))
         if manifest["format"] > FORMAT:
             raise ModelError(
                 f"{folder} has model format {manifest['format']}, and this meant reads up to {FORMAT}. "
                 "Upgrade meant."
             )
-        files = {name: _read_checked(folder, name, checksum) for name, checksum in manifest["files"].items()}
-        return _unpack(manifest["root"], safetensors.numpy.load(files.pop(_ARRAYS)), files)
-    except (
-        OSError,
-        ValueError,
-        KeyError,
-        TypeError,
-        AttributeError,
-        RecursionError,
-        SafetensorError,
-    ) as error:
+        return unpack(_read_files(folder, manifest))
+    except ModelError:
+        raise
+    except PermissionError as error:
+        raise ModelError(f"Cannot read {error.filename or folder}. Allow reading it.") from error
+    except Exception as error:  # a manifest can hand any value to any part
         raise damaged(folder, error) from error
 
 
-def damaged(folder: Path, cause: Exception) -> ModelError:
-    detail = f"{cause} is missing" if isinstance(cause, KeyError) else cause
-    return ModelError(f"The model in {folder} is damaged ({detail}). Copy it again, or train a new one.")
+def _read_files(folder: Path, manifest: dict[str, Any]) -> Packed:
+    paths = {name: _inside(folder, _place_of(name, folder)) for name in manifest["files"]}
+    _check_sizes({name: path.stat().st_size for name, path in paths.items()})
+    arrays = paths.pop(_ARRAYS)
+    files = {name: path.read_bytes() for name, path in paths.items()}
+    checksums = {name: zlib.crc32(data) for name, data in files.items()} | {_ARRAYS: _checksum_of(arrays)}
+    for name, checksum in checksums.items():
+        if checksum != manifest["files"][name]:
+            raise ValueError(f"{name} has changed since it was saved")
+    # Unlike a mapped or a whole file, this leaves only the arrays themselves in memory.
+    return Packed(manifest["root"], safetensors.numpy.load_file(arrays, backend="pread"), files)
 
 
-def _swap(draft: Path, target: Path) -> None:
-    previous = target.with_name(f".{target.name}.old-{os.urandom(4).hex()}")
-    try:
-        if target.exists():
-            target.rename(previous)
-        draft.rename(target)
-    finally:
-        if previous.exists() and not target.exists():
-            previous.rename(target)
-        shutil.rmtree(previous, ignore_errors=True)
+def _read_manifest(path: Path) -> dict[str, Any]:
+    _check_sizes({MANIFEST: path.stat().st_size})
+    return json.loads(path.read_bytes())
 
 
-def _read_manifest(folder: Path) -> dict[str, Any]:
-    return json.loads((folder / MANIFEST).read_bytes())
+def _place_of(name: str, folder: Path) -> Path:
+    saved = folder / _SAVED / name
+    return saved if os.path.lexists(saved) else folder / name
 
 
-def _read_checked(folder: Path, name: str, checksum: int) -> bytes:
-    path = folder / name
-    if path.resolve().parent != folder.resolve() or not path.is_file():
-        raise ValueError(f"{name} is not a file in the folder")
-    data = path.read_bytes()
-    if zlib.crc32(data) != checksum:
-        raise ValueError(f"{name} has changed since it was saved")
-    return data
+def _inside(folder: Path, path: Path) -> Path:
+    """No pipe, device or link that leads out."""
+    if not (path.resolve().is_relative_to(folder.resolve()) and path.is_file()):
+        raise ValueError(f"{path.name} is not a file in the folder")
+    return path
 
 
-def _pack(root: Part) -> dict[str, bytes]:
-    arrays: dict[str, np.ndarray] = {}
-    files: dict[str, bytes] = {}
-    names: dict[int, str] = {}
-
-    def describe(value: Any, name: str) -> Any:
-        match value:
-            case Part() if id(value) in names:
-                return {"same": names[id(value)]}
-            case Part():
-                names[id(value)] = name
-                keys = [field.name for field in fields(value) if field.init]  # type: ignore[arg-type]
-                described = {key: describe(getattr(value, key), f"{name}.{key}") for key in keys}
-                return {"kind": value.kind, "name": name, "fields": described}
-            case np.ndarray():
-                arrays[name] = np.ascontiguousarray(value)
-                return {"array": name}
-            case File():
-                files[name + value.suffix] = value.data
-                return {"file": name + value.suffix}
-            case dict():
-                # Keys may be users' text, so files are named by position.
-                entries = enumerate(value.items())
-                return {"map": {key: describe(item, f"{name}.{index}") for index, (key, item) in entries}}
-            case list() | tuple():
-                return [describe(item, f"{name}.{index}") for index, item in enumerate(value)]
-            case np.generic():
-                return value.item()
-            case _:
-                return value
-
-    description = describe(root, root.kind)
-    files[_ARRAYS] = safetensors.numpy.save(arrays)
-    checksums = {name: zlib.crc32(data) for name, data in files.items()}
-    manifest = {"format": FORMAT, "files": checksums, "root": description}
-    return files | {MANIFEST: json.dumps(manifest, indent=1).encode()}
+def _check_sizes(sizes: Mapping[str, int]) -> None:
+    if sizes.get(MANIFEST, 0) > MAX_MANIFEST_BYTES:
+        raise ValueError(f"{MANIFEST} is over the limit of {MAX_MANIFEST_BYTES >> 20} MB")
+    if sum(sizes.values()) > MAX_MODEL_BYTES:
+        raise ValueError(f"its files are over the limit of {MAX_MODEL_BYTES >> 30} GB")
 
 
-def _unpack(root: Any, arrays: dict[str, np.ndarray], files: dict[str, bytes]) -> Part:
-    parts: dict[str, Part] = {}
-
-    def build(description: Any) -> Any:
-        match description:
-            case {"kind": kind, "name": name, "fields": members}:
-                part = part_class(kind)
-                if part is None:
-                    raise ModelError(f"The model has a part of kind {kind!r}, unknown here. Upgrade meant.")
-                parts[name] = part(**{key: build(member) for key, member in members.items()}).shared()
-                return parts[name]
-            case {"same": name}:
-                return parts[name]
-            case {"array": name}:
-                return arrays[name]
-            case {"file": name}:
-                return File(Path(name).suffix, files[name])
-            case {"map": entries}:
-                return {key: build(item) for key, item in entries.items()}
-            case list():
-                return [build(item) for item in description]
-            case _:
-                return description
-
-    build(root)
-    return parts[root["name"]]
+def _checksum_of(path: Path) -> int:
+    checksum = 0
+    with path.open("rb", buffering=0) as stream:
+        for block in iter(partial(stream.read, 1 << 18), b""):
+            checksum = zlib.crc32(block, checksum)
+    return checksum

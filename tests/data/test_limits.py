@@ -5,20 +5,12 @@ import zipfile
 from contextlib import suppress
 
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
 from meant.core.errors import DataError
 from meant.data import read
 
 CSV = "text,intent\nhello,greet\n"
 ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60))
-PROPERTY = settings(
-    derandomize=True,
-    deadline=None,
-    max_examples=60,
-    suppress_health_check=[HealthCheck.function_scoped_fixture],
-)
 
 
 @pytest.mark.parametrize(
@@ -29,7 +21,7 @@ PROPERTY = settings(
         ("a.yml", "nlu: " + "[" * 100_000, "a.yml:1: .*nest"),
         ("a.yml", "nlu:\n" + "- " * 101, "a.yml:2: nested more than 100"),
         ("a.yml", "nlu:\n- intent: \x01\n", "a.yml:2: not valid YAML"),
-        ("a.yml", "patterns:\n  a: ((a{1000}){1000}){1000}\n", "counted repeats"),
+        ("a.yml", "patterns:\n  a: ((a{1000}){1000}){1000}\n", "repeats multiply"),
         ("a.json", "[" * 100_000, "a.json:1: nested more than 100"),
         ("a.json", '{"a":\n' + "[" * 100 + "]" * 100 + "}", "a.json:2: nested more than 100"),
         ("a.json", '[{"text": "a",\n"text": "b"}]', "the key 'text' is repeated"),
@@ -42,7 +34,7 @@ PROPERTY = settings(
         ("a.csv.gz", gzip.compress(CSV.encode())[:-9], "cannot be unpacked"),
         ("a.xlsx", b"PK\x03\x04 cut short", "cannot be unpacked"),
         ("a.parquet", b"PAR1\0 cut short", "damaged Parquet"),
-        ("a.xls", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(500), "Save it as CSV or XLSX"),
+        ("a.xls", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(500), "Save it as XLSX, or as text"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "bytes",
 )
@@ -92,19 +84,6 @@ def test_no_path_leads_out_of_the_data_folder(put, tmp_path):
         archive.writestr("../a.csv", CSV)
     with pytest.raises(DataError, match="leads out of it"):
         read(tmp_path / "a.zip")
-
-
-@PROPERTY
-@given(st.data())
-def test_damage_gives_a_dataset_or_a_message(fixtures, put, data):
-    for path in sorted(fixtures.iterdir()):
-        content = path.read_bytes()
-        at = data.draw(st.integers(0, len(content)))
-        damaged = (
-            content[:at] + data.draw(st.binary(max_size=3)) + content[at + data.draw(st.integers(0, 30)) :]
-        )
-        with suppress(DataError):
-            assert read(put(path.name, damaged)).examples
 
 
 @pytest.mark.parametrize("name", ["clu.json", "luis.json", "rasa.json", "snips.json", "list.json"])

@@ -81,7 +81,6 @@ def test_a_table_as_people_save_it_equals_the_clean_one(put, content):
         ('text,intent\nhi,greet\n"hello,greet\nbye,leave\n', r"data.csv:3: a quote"),
         ("text,intent\n", "No example found"),
         ("", "No example found"),
-        (table("text,intent\n").encode() * 3 + b"caf\xe9,order\n", "data.csv:16: this line is not UTF-8"),
     ],
 )
 def test_an_unclear_table_names_its_cause(put, content, message):

@@ -4,10 +4,12 @@ import ast
 import json
 import re
 import unicodedata
+import warnings
 from collections.abc import Iterable
 from typing import Any
 
 from meant.core.dataset import OUT_OF_SCOPE
+from meant.core.errors import DataError
 
 Intent = str | tuple[str, ...] | None
 
@@ -53,10 +55,30 @@ def intent_in(cell: str) -> Intent:
     cell = cell.strip()
     if _QUOTED_LIST.fullmatch(cell):
         try:
-            return intents_named(ast.literal_eval(cell) if cell[1:].lstrip()[0] == "'" else json.loads(cell))
+            with warnings.catch_warnings(action="ignore"):  # Python warns of an unknown escape
+                is_python = cell[1:].lstrip()[0] == "'"
+                return intents_named(ast.literal_eval(cell) if is_python else json.loads(cell))
         except (ValueError, SyntaxError):
             return cell
     return intent_named(cell)
+
+
+def text_in(value: Any, place: str) -> str | None:
+    if isinstance(value, str):
+        return str(value)
+    if isinstance(value, Iterable):
+        raise DataError(f"{place}: found a {type(value).__name__} where a text belongs. Give one string.")
+    return None if is_missing(value) else scalar_text(value)
+
+
+def decoded(value: Any) -> Any:
+    """What a cell holds as JSON. Other values stay as they are."""
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+        try:
+            return json.loads(value)
+        except (ValueError, RecursionError):
+            return value
+    return value
 
 
 def is_missing(value: Any) -> bool:

@@ -1,6 +1,5 @@
 """An input file, on disk or in a zip archive, with the views of it that formats share."""
 
-import codecs
 import gzip
 import io
 import re
@@ -21,9 +20,9 @@ from meant.data.documents import Entry, parse_json, parse_yaml
 GZIP_MAGIC = b"\x1f\x8b"
 ZIP_MAGIC = b"PK\x03\x04"
 
-# What editors and spreadsheets save, beside UTF-8.
+# What editors and spreadsheets save.
 _ENCODINGS = (
-    *("utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *(f"cp{page}" for page in (874, 932, 949, *range(1250, 1259))),
     *("gb18030", "big5", "mac-roman"),
 )
@@ -41,29 +40,14 @@ def split_lines(text: str) -> Iterator[str]:
     return (match[0] for match in re.finditer(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++", text))
 
 
-def encoding_of(data: bytes, name: str, *, whole: bool = True) -> str:
-    """Valid UTF-8 is never left to a guess: a few control characters make chardet call it binary."""
-    try:
-        codecs.utf_8_decode(data, "strict", whole)
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-    else:
-        return "utf-8-sig"
-
-    # In any other encoding, every accent of a file that is UTF-8 but for a few bytes would turn to nonsense.
-    lenient = data.decode("utf-8", "replace")
-    if 4 * lenient.count("\ufffd") < len(lenient) - len(lenient.encode("ascii", "ignore")):
-        raise DataError(f"{name}:{line}: this line is not UTF-8, though most of the file is. Type it again.")
-
+def encoding_of(data: bytes, name: str) -> str:
+    """Of a whole file or its head."""
     import chardet
 
-    encoding = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)["encoding"]
-    if encoding is None:
-        raise DataError(f"{name} is neither text nor a format that meant reads. Save it as CSV or XLSX.")
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
+    encoding = "utf-8" if found in (None, "ascii") else str(found)
     if not encoding.lower().startswith("utf"):
-        log.warning(
-            "%s is not UTF-8. Reading it as %s; if accents look wrong, save it as UTF-8.", name, encoding
-        )
+        log.warning("Reading %s as %s. If accents look wrong, save it as UTF-8.", name, encoding)
     return encoding
 
 
@@ -75,14 +59,16 @@ def input_errors(name: str) -> Iterator[None]:
     except FileNotFoundError:
         raise DataError(f"{name} does not exist. Check the path.") from None
     except UnicodeDecodeError as error:
-        raise DataError(f"{name} holds bytes that are not {error.encoding}. Save it as UTF-8.") from None
+        raise DataError(
+            f"{name} holds bytes that are not {error.encoding}. Save it as XLSX, or as text in UTF-8."
+        ) from None
     except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, NotImplementedError) as error:
         raise DataError(f"{name} cannot be unpacked ({error}). Export or download it again.") from None
     except OSError as error:
         raise DataError(f"{name} cannot be read: {error.strerror or error}.") from None
 
 
-def check_size(size: int, name: str) -> None:
+def check_size(size: float, name: str) -> None:
     if size > MAX_FILE_BYTES:
         raise DataError(f"{name} is over the limit of {MAX_FILE_BYTES >> 30} GB, unpacked. Use a part of it.")
 
@@ -99,6 +85,8 @@ class File:
     """As messages show it."""
     root: Path | None = None
     """The data folder, which no path that the file names may leave. An archive confines itself."""
+    share: float = 1
+    """The part of the size limit that it may unpack to. The members of an archive have one between them."""
 
     @classmethod
     def at(cls, path: Path) -> "File":
@@ -119,7 +107,8 @@ class File:
             if not data.startswith(GZIP_MAGIC):
                 return data
             # Seeking measures without keeping anything, so that a bomb is refused in little memory.
-            check_size(gzip.GzipFile(fileobj=io.BytesIO(data)).seek(MAX_FILE_BYTES + 1), self.name)
+            size = gzip.GzipFile(fileobj=io.BytesIO(data)).seek(int(MAX_FILE_BYTES * self.share) + 1)
+            check_size(size / self.share, self.name)
             return gzip.decompress(data)
 
     def _is_pipe(self) -> bool:

@@ -33,12 +33,14 @@ def folder_files(folder: Path, reading: Reading) -> dict[Parts, File]:
 def archive_files(archive: zipfile.ZipFile, name: str, reading: Reading) -> dict[Parts, File]:
     files = {}
     top = zipfile.Path(archive)
+    total = sum(each.file_size + 1 for each in archive.infolist())
     for member in archive.namelist():
         path = PurePosixPath(member)
         if path.is_absolute() or ".." in path.parts:
             raise DataError(f"{name} holds a path that leads out of it, {member!r}. Pack it again.")
         if not member.endswith("/") and not any(map(is_litter, path.parts)):
-            files[path.parts] = File(top / member, f"{name}/{member}")
+            share = (archive.getinfo(member).file_size + 1) / total
+            files[path.parts] = File(top / member, f"{name}/{member}", share=share)
     if len({parts[0] for parts in files}) == 1 and all(len(parts) > 1 for parts in files):
         files = {parts[1:]: file for parts, file in files.items()}
     return _training_files(files, reading)

@@ -9,13 +9,12 @@ from typing import Any
 from meant.core.dataset import OUT_OF_SCOPE
 from meant.core.errors import DataError
 from meant.core.limits import MAX_INTENTS
-from meant.data.cells import intent_named, unguarded
+from meant.data.cells import intent_named, text_in, unguarded
 from meant.data.columns import LABEL, Role, Wanted
 from meant.data.documents import Scalar, parse_yaml
 from meant.data.files import File
 from meant.data.formats import delimited, json_lines, parquet, xlsx
 from meant.data.reading import check_length
-from meant.data.records import text_in
 from meant.data.tables import HEADER_WITHIN, Line, filled
 
 LabelSource = str | os.PathLike[str] | Iterable[str] | Mapping[str, str | None]

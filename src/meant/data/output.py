@@ -6,8 +6,9 @@ import io
 import os
 import re
 import shutil
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
@@ -64,9 +65,13 @@ def refuse_inputs(path: Path, inputs: Iterable[str | os.PathLike[str]]) -> None:
 @contextmanager
 def _draft_of(path: Path) -> Iterator[BinaryIO]:
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}.tmp")
+    stem = f".meant-draft-{zlib.crc32(os.fsencode(target.name)):08x}"
+    draft = target.with_name(f"{stem}-{os.urandom(4).hex()}")
     if target.exists() and not os.access(target, os.W_OK):
         raise PermissionError("it is read-only")
+    for left_by_a_kill in target.parent.glob(f"{stem}-????????"):
+        with suppress(OSError):
+            left_by_a_kill.unlink()
     try:
         with draft.open("xb") as owner:
             if target.exists():
@@ -75,6 +80,8 @@ def _draft_of(path: Path) -> Iterator[BinaryIO]:
             with open(owner.fileno(), "wb", closefd=False) as stream:
                 yield stream
             os.fsync(owner.fileno())
+        if not draft.exists():
+            raise OSError("a later run is writing to the same place")
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)

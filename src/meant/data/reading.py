@@ -6,7 +6,8 @@ from typing import Literal
 
 from meant.core.dataset import Dataset, Example, Lookup, Span
 from meant.core.errors import DataError
-from meant.core.limits import MAX_INTENTS, MAX_TEXT_CHARACTERS
+from meant.core.limits import MAX_FILE_BYTES, MAX_INTENTS, MAX_TEXT_CHARACTERS
+from meant.core.patterns import problem_with
 from meant.core.progress import log
 from meant.core.text import printable
 from meant.data.cells import intent_named
@@ -41,6 +42,7 @@ class Reading:
     taken: set[str] = field(default_factory=set)
     """The names of the files that have been read, so that none is read twice."""
     _first_places: dict[str, str] = field(default_factory=dict)
+    _characters: int = 0
 
     def add(
         self, text: str, label: str | None, spans: Iterable[Span], place: str, split: Split | None = None
@@ -62,6 +64,15 @@ class Reading:
                     f"no part of a text of {len(example.text)} characters. Correct its offsets."
                 )
         self.dataset.examples.append(example)
+
+    def count_characters(self, count: int, place: str) -> None:
+        """For text that a file brings in by naming it, which it may do any number of times."""
+        self._characters += count
+        if self._characters > MAX_FILE_BYTES:
+            raise DataError(
+                f"{place}: with the values filled in, the data is over the limit of "
+                f"{MAX_FILE_BYTES >> 30} GB. Use a part of it."
+            )
 
     def hold_out(self, first: int, split: Split | None) -> None:
         """Marks the examples from the given index on, where their file or sheet is named as a split."""
@@ -90,8 +101,6 @@ class Reading:
 
     def add_pattern(self, name: str, pattern: str, place: str, *, foreign: bool = False) -> None:
         """Another platform's dialect is not the user's mistake, so a `foreign` pattern may be passed over."""
-        from meant.data.patterns import problem_with
-
         if not (problem := problem_with(pattern)):
             self.dataset.lexicon.patterns.setdefault(name, []).append(pattern)
         elif foreign:

@@ -1,5 +1,6 @@
 """Streams the texts to predict on: a table, JSON Lines, or plain lines."""
 
+import codecs
 import io
 import os
 import shutil
@@ -15,11 +16,13 @@ from typing import Any, NamedTuple, TextIO
 
 from meant.core.errors import DataError, UsageError
 from meant.core.limits import MAX_TEXT_CHARACTERS
+from meant.data.cells import text_in
 from meant.data.columns import TEXT, Wanted
+from meant.data.fields import field_names
 from meant.data.files import ZIP_MAGIC, File, encoding_of, input_errors, suffix_of, unzipped
 from meant.data.formats import delimited, json_lines, json_list, parquet, xlsx
 from meant.data.reading import check_length
-from meant.data.records import Record, field_names, text_in
+from meant.data.records import Record
 from meant.data.tables import Line, filled, find_header, find_layout
 
 _HEAD_BYTES = 4 * 1024**2
@@ -94,8 +97,8 @@ class _Input:
             return self._records(partial(parquet.rows, self._path, self._name))
 
         whole = len(data) < _HEAD_BYTES
-        encoding = encoding_of(data, self._name, whole=whole)
-        head = data.decode(encoding, "ignore")
+        encoding = encoding_of(data, self._name)
+        head = codecs.getincrementaldecoder(encoding)().decode(data, whole)
         if not whole:
             head = head[: head.rfind("\n") + 1] or head
         read_lines = partial(self._read_lines, encoding)

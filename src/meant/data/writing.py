@@ -26,16 +26,16 @@ def write(
     if suffix not in writers:
         raise UsageError(f"Cannot tell what to write as {path}. End its name in one of {', '.join(writers)}.")
     writer = writers[suffix].module
+    needs_lexicon = bool(dataset.lexicon) and not writer.HOLDS_LEXICON
     written = [path]
     with ExitStack() as outputs:
         stream = outputs.enter_context(replacing(path, inputs=inputs))
         lost = writer.write(dataset, stream, suffix)
-        stream.flush()
-        if dataset.lexicon and not writer.HOLDS_LEXICON:
-            if is_special(path):
-                lost["lexicons, which need a file of their own"] = 1
-            else:
-                written.append(_write_lexicon(dataset, path, inputs))
+        stream.flush()  # a full disk shows before the lexicon is replaced
+        if needs_lexicon and is_special(path):
+            lost["lexicons, which need a file of their own"] = 1
+        elif needs_lexicon:
+            written.append(_write_lexicon(dataset, path, inputs))
     if lost:
         log.warning(
             "%s cannot hold %s.", path, "; ".join(f"{kind}: {count:,}" for kind, count in lost.items())
@@ -49,7 +49,10 @@ def _write_lexicon(dataset: Dataset, beside: Path, inputs: list[str | os.PathLik
     path = beside.with_name(Path(beside.name.removesuffix(".gz")).stem + ".lexicon.yml")
     text = lexicon_yaml(dataset.lexicon)
     # Converting `bot.jsonl` and its lexicon to `bot.csv` leads to the same name, and needs no writing.
-    if not (path.is_file() and path.read_bytes() == text.encode()):
-        with replacing(path, inputs=inputs) as stream:
-            stream.write(text)
+    if path.is_file() and path.read_bytes() == text.encode():
+        return path
+    with replacing(path, inputs=inputs) as stream:
+        if path.exists() and not beside.exists():
+            raise UsageError(f"{path} is there already, with another lexicon. Name another output.")
+        stream.write(text)
     return path

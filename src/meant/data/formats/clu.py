@@ -56,7 +56,10 @@ def read(file: File, reading: Reading) -> None:
             values.append(
                 (sublist.text("listKey"), [value for each in synonyms for value in each.texts("values")])
             )
-        reading.add_lookup(name, values, closed=entity.items_of("requiredComponents") == ["list"])
+        # An entity is returned only where each of its required components has matched.
+        required = set(entity.texts("requiredComponents"))
+        reading.add_lookup(name, values, closed="list" in required)
+        reading.pass_over("required components other than a list", entity.place, len(required - {"list"}))
         for pattern in wanted(entity.entry("regex").entries("expressions"), "patterns"):
             reading.add_pattern(name, pattern.text("regexPattern"), pattern.place, foreign=True)
         for prebuilt in entity.entries("prebuilts"):

@@ -13,10 +13,11 @@ from meant.core.errors import DataError
 from meant.core.limits import MAX_TEXT_CHARACTERS
 from meant.data.cells import intent_cell, intent_in
 from meant.data.columns import Wanted
+from meant.data.fields import field_names
 from meant.data.files import File, split_lines
 from meant.data.output import SURROGATE, TableWriter
 from meant.data.reading import Reading
-from meant.data.records import field_names, read_table, record_of
+from meant.data.records import read_table, record_of
 from meant.data.tables import Line, filled, find_header
 
 HOLDS_LEXICON = False

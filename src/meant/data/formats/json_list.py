@@ -5,10 +5,11 @@ from typing import Any
 from meant.core.errors import DataError
 from meant.data.columns import TEXT, ColumnError
 from meant.data.documents import Entry
+from meant.data.fields import field_names
 from meant.data.files import File
 from meant.data.folders import splits_by_name
 from meant.data.reading import Reading
-from meant.data.records import field_names, read_records
+from meant.data.records import read_records
 
 
 def recognises(file: File) -> bool:

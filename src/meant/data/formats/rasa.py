@@ -3,14 +3,14 @@
 import json
 import re
 from collections.abc import Iterable
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import PurePosixPath, PureWindowsPath
 
 from meant.core.dataset import Span
 from meant.core.errors import DataError
 from meant.data.files import File
 from meant.data.reading import Reading
-from meant.data.records import plain_span, span_in
+from meant.data.spans import plain_span, span_in
 
 KINDS = ("intent", "synonym", "regex", "lookup")
 
@@ -107,13 +107,17 @@ def lookup_file(path: str, file: File, place: str, reading: Reading) -> list[tup
         raise DataError(
             f"{place}: a lookup's path leads out of the data folder. Copy the file into the folder."
         )
-    for skipped in range(min(len(relative.parts), 20)):
-        if (found := file.beside(str(PurePosixPath(*relative.parts[skipped:])))).exists():
-            reading.taken.add(found.name)
-            return list(found.lines())
-    for other in reading.files:
-        if other.root == file.root and PurePosixPath(other.name).parts[-2:] == relative.parts[-2:]:
-            reading.taken.add(other.name)
-            return list(other.lines())
-    reading.pass_over("lookup files that are not in the data folder", place)
-    return []
+    tails = (PurePosixPath(*relative.parts[skipped:]) for skipped in range(min(len(relative.parts), 20)))
+    beside = filter(File.exists, (file.beside(str(tail)) for tail in tails))
+    named_alike = (
+        other
+        for other in reading.files
+        if other.root == file.root and PurePosixPath(other.name).parts[-2:] == relative.parts[-2:]
+    )
+    if (found := next(chain(beside, named_alike), None)) is None:
+        reading.pass_over("lookup files that are not in the data folder", place)
+        return []
+    reading.taken.add(found.name)
+    lines = list(found.lines())
+    reading.count_characters(len(found.text) + 100 * len(lines), place)
+    return lines

@@ -3,7 +3,7 @@
 from meant.data.files import File
 from meant.data.formats import rasa
 from meant.data.reading import Reading
-from meant.data.records import span_in
+from meant.data.spans import span_in
 
 
 def recognises(file: File) -> bool:

@@ -65,7 +65,8 @@ def read(file: File, reading: Reading) -> None:
                 "utterances with a slot that has no text, and no values to take one from", place
             )
             continue
-        filled = (each._replace(text=each.text or next(fillers[str(each.entity)])) for each in chunks)
+        filled = [each._replace(text=each.text or next(fillers[str(each.entity)])) for each in chunks]
+        reading.count_characters(sum(len(each.text) for each in filled), place)
         text, spans = joined(filled)
         reading.add(text, intent, spans, place)
 

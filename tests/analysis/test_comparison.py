@@ -135,16 +135,17 @@ def tracked(toy_rows, tmp_path_factory):
         comparison = meant.compare(
             toy_rows, methods="finetune:epochs=2,llm", mlflow=store, endpoint=server.url
         )
-    left = {name for name in os.environ.keys() - before.keys() if name.startswith("MLFLOW_")}
+    left = (os.environ.keys() - before.keys()) & {"MLFLOW_ALLOW_FILE_STORE", "MLFLOW_UV_AUTO_DETECT"}
     return folder, store, comparison, left
 
 
-def test_mlflow_gets_runs_curves_and_a_model_that_loads(tracked, monkeypatch):
+def test_mlflow_gets_runs_curves_and_a_model_that_loads(tracked, monkeypatch, request):
     import mlflow
     import pandas
 
     _, store, comparison, _ = tracked
-    monkeypatch.setenv("MLFLOW_TRACKING_URI", store)
+    mlflow.set_tracking_uri(store)
+    request.addfinalizer(lambda: mlflow.set_tracking_uri(None))
     monkeypatch.setattr(sys, "path", sys.path.copy())  # loading puts the logged source on it
     runs = {
         run.info.run_name: run for run in mlflow.search_runs(experiment_names=["meant"], output_format="list")

@@ -39,7 +39,7 @@ def main() -> None:
     # Ending by an exception lets a half-written output be cleared away.
     signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
     try:
-        _app(arguments)(arguments, prog_name="meant")
+        build_app(arguments)(arguments, prog_name="meant")
     except MeantError as error:
         _fail(str(error))
     except MemoryError:
@@ -49,7 +49,7 @@ def main() -> None:
         _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.")
 
 
-def _app(arguments: Sequence[str]) -> typer.Typer:
+def build_app(arguments: Sequence[str]) -> typer.Typer:
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     app.callback()(_options)
     # Only the command that was asked for is imported, so that it starts sooner.

@@ -7,6 +7,28 @@ import pytest
 import meant
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
+SLOW_FILES = (
+    "tests/methods/test_contract.py",
+    "tests/nli/",  # it exports the entailment model long before the contract suite needs it
+    "tests/neural/test_methods.py",
+    "tests/jumper/test_training.py",
+    "tests/cli/test_ray.py",
+    "tests/llm/test_real_server.py",
+    "tests/test_samples.py",
+    "tests/analysis/test_comparison.py",
+    "tests/test_teaching.py",
+)
+
+
+def pytest_collection_modifyitems(items):
+    """Workers take files in this order, so that none is left with a slow one after the other has finished."""
+
+    def turn(item):
+        return next(
+            (at for at, slow in enumerate(SLOW_FILES) if item.nodeid.startswith(slow)), len(SLOW_FILES)
+        )
+
+    items.sort(key=turn)
 
 
 @pytest.fixture(scope="session")

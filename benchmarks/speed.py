@@ -6,6 +6,7 @@ unless `--train` has left a finished model in `--keep`, they predict with a brie
 """
 
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -182,6 +183,7 @@ def main() -> None:
     if options.train and not (options.keep and isinstance(CONTENDERS.get(names[0]), SlowToTrain)):
         arguments.error("--train needs --keep, and one of SetFit, AutoIntent and Rasa")
 
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or a package with no bytecode is compiled at each start
     with tempfile.TemporaryDirectory() as temporary:
         scratch, files = Path(temporary), {}
         for split in (_FEW, _ALL, "test"):

@@ -3,9 +3,10 @@
 import logging
 import os
 import secrets
+import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from typing import Any
 from unittest.mock import patch
 
@@ -24,15 +25,21 @@ def connected(address: str) -> Iterator[None]:
             f"Ray Data cannot work through {address}. Run meant on a node of the cluster, with --ray auto."
         )
     with ExitStack() as stack:
+        stack.enter_context(
+            redirect_stdout(sys.stderr)
+        )  # where Ray would announce a lost worker among results
         if address == LOCAL:
             stack.enter_context(confined())
             # The path of a socket is short, and macOS's own temporary folder is not.
             parent = os.environ.get("RAY_TMPDIR", "/tmp" if os.name == "posix" else None)
-            folder = stack.enter_context(tempfile.TemporaryDirectory("", "ray-", parent, True))
+            folder = stack.enter_context(
+                tempfile.TemporaryDirectory(prefix="ray-", dir=parent, ignore_cleanup_errors=True)
+            )
             # Finding a TPU would make Ray ask Google's metadata server about it.
             settings = {"num_cpus": cores(), "num_gpus": 0, "resources": {"TPU": 0}, "_temp_dir": folder}
         else:
             os.environ.setdefault("RAY_NUM_REDIS_GET_RETRIES", "2")  # or a wrong address takes many minutes
+            os.environ["RAY_DATA_USAGE_DISABLED"] = "1"
             settings = {}
         import ray
 
@@ -62,6 +69,7 @@ def confined() -> Iterator[None]:
     # the clouds' metadata addresses where it runs. No option stops that. Nor is there a cluster to scale.
     with (
         patch.dict(os.environ, environment),
+        patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),  # in case Ray was imported earlier
         patch("ray._private.node.Node.start_api_server"),
         patch("ray._private.node.Node.start_monitor"),
     ):

@@ -1,5 +1,6 @@
 """A folder of inputs, and a folder of their results that appears whole or not at all."""
 
+import glob
 import os
 import shutil
 from collections.abc import Iterator
@@ -81,11 +82,15 @@ def _check_new_folder(folder: Path, inputs: list[Path]) -> None:
 def drafting(folder: Path) -> Iterator[OpenOutput]:
     """Opens the files of `folder` in a hidden one, which takes its place if the block succeeds."""
     target = folder.resolve()
-    draft = target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}.tmp")
+    stem = f".meant-draft-{target.name[:40]}-"
+    draft = target.with_name(stem + os.urandom(4).hex())
+    for other in target.parent.glob(f"{glob.escape(stem)}????????"):
+        log.warning("%s is from a run that was killed, or is still going. If it is over, delete that.", other)
 
     def open_output(path: Path) -> AbstractContextManager[TextIO]:
         path = draft / path.relative_to(folder)
-        path.parent.mkdir(parents=True, exist_ok=True)
+        for parent in reversed(path.relative_to(draft).parents[:-1]):
+            (draft / parent).mkdir(exist_ok=True)  # never the draft itself: if that is gone, so are results
         return replacing(path)
 
     try:

@@ -1,5 +1,6 @@
 """The steps of `predict`: read batches, answer and render each, write the pieces. Ray runs the same ones."""
 
+import gc
 import os
 import select
 import sys
@@ -88,13 +89,21 @@ def _input_pauses() -> bool:
     return sys.stdin.isatty() or (os.name == "posix" and not select.select([sys.stdin], [], [], 0)[0])
 
 
+def collect_seldom() -> None:
+    """A batch is thousands of small objects, which the collector would go over again and again."""
+    gc.set_threshold(50_000)
+
+
 def answered(answer: Answer, batch: Batch) -> tuple[Target, Piece]:
     target, texts, rows = batch
     return target, target.form.render(rows, answer(texts)) if texts else Piece(None, 0)
 
 
 def write(
-    results: Iterable[tuple[Target, Piece]], open_output: OpenOutput, advance: Callable[[int], None]
+    results: Iterable[tuple[Target, Piece]],
+    open_output: OpenOutput,
+    stdout: TextIO,
+    advance: Callable[[int], None],
 ) -> int:
     """Returns the number of rows."""
     rows = cut = 0
@@ -108,7 +117,7 @@ def write(
                 advance(piece.rows)
 
     for (path, form), group in groupby(results, itemgetter(0)):
-        with open_output(path) if path else nullcontext(sys.stdout) as stream:
+        with open_output(path) if path else nullcontext(stdout) as stream:
             form.write(bodies(group), stream)
     if cut:
         log.warning("Read only the start of %s. With --json, read says how much.", counted(cut, "text"))

@@ -1,3 +1,4 @@
+import sys
 from contextlib import ExitStack, closing, suppress
 from functools import partial
 from pathlib import Path
@@ -96,7 +97,8 @@ def predict(
             open_output = spooling
         if folder and output:
             open_output = stack.enter_context(folders.drafting(output))
-        work = partial(pieces.answered, answer)
+        pieces.collect_seldom()
+        work, stdout = partial(pieces.answered, answer), sys.stdout
         if ray is None:
             results = (work(batch) for batch in inputs.read())
         else:
@@ -106,7 +108,7 @@ def predict(
             from meant.cli.spread import spread
 
             results = spread(inputs.read, work)
-        done = pieces.write(stack.enter_context(closing(results)), open_output, advance)
+        done = pieces.write(stack.enter_context(closing(results)), open_output, stdout, advance)
     if output:
         log.info("Wrote %s to %s.", counted(done, "prediction"), output)
 

@@ -9,6 +9,8 @@ import os
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
+from functools import lru_cache
+from json.encoder import encode_basestring
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TextIO
 
@@ -17,6 +19,7 @@ from typer import style
 from meant.cli.display import to_json
 from meant.core.dataset import OUT_OF_SCOPE
 from meant.core.errors import UsageError
+from meant.core.limits import MAX_INTENTS
 from meant.core.prediction import Prediction
 from meant.core.text import printable
 from meant.data.cells import intent_cell
@@ -142,14 +145,40 @@ class JsonLines(Form):
     keeps_columns: bool
 
     def render(self, rows: Sequence[Record], predictions: Sequence[Prediction]) -> Piece:
-        results = [prediction.to_dict() for prediction in predictions]
-        if self.keeps_columns:
-            for row, result in zip(rows, results, strict=True):
-                for column, value in row.items():
-                    if column != "text" or value != result["text"]:
-                        key = _input_key(column, row) if column in _MEMBERS else column
-                        result[key] = value if type(value) in (str, int) else _as_json_holds(value)
-        return Piece("\n".join(map(to_json, results)) + "\n", len(rows))
+        lines = []
+        for row, prediction in zip(rows, predictions, strict=True):
+            line = _open_object(prediction)
+            for column, value in row.items() if self.keeps_columns else ():
+                if column != "text" or value != prediction.text:
+                    key = _input_key(column, row) if column in _MEMBERS else column
+                    line += f", {_name(key)}: {_json(value)}"
+            lines.append(line + "}\n")
+        return Piece("".join(lines), len(rows))
+
+
+def _open_object(prediction: Prediction) -> str:
+    """JSON without its last brace. Spelling out the usual kind of prediction is four times as fast."""
+    if prediction.slots or (prediction.intents, prediction.labels, prediction.read) != (None, None, None):
+        return to_json(prediction.to_dict())[:-1]
+    ranking = [
+        f'{{"intent": {_name(each.intent)}, "confidence": {each.confidence}}}' for each in prediction.ranking
+    ]
+    return (
+        f'{{"text": {_json(prediction.text)}, "intent": {_name(prediction.intent)}, '
+        f'"confidence": {prediction.confidence}, "ranking": [{", ".join(ranking)}], "slots": []'
+    )
+
+
+def _json(value: Any) -> str:
+    if type(value) is str:
+        return encode_basestring(value) if value.isprintable() else to_json(value)
+    if type(value) is int:
+        return str(value)
+    # Parquet has dates, decimals and NaN, which JSON lacks.
+    return to_json(json.loads(json.dumps(value, default=str), parse_constant=lambda _: None))
+
+
+_name = lru_cache(MAX_INTENTS + 1)(_json)
 
 
 def _input_key(column: str, row: Record) -> str:
@@ -157,11 +186,6 @@ def _input_key(column: str, row: Record) -> str:
     while column in row:
         column = f"input_{column}"
     return column
-
-
-def _as_json_holds(value: Any) -> Any:
-    """Parquet has dates, decimals and NaN, which JSON lacks."""
-    return json.loads(json.dumps(value, default=str), parse_constant=lambda _: None)
 
 
 @dataclass(frozen=True)
@@ -173,7 +197,8 @@ class Table(Form):
     def render(self, rows: Sequence[Record], predictions: Sequence[Prediction]) -> Piece:
         cells = [[row.get(column) for row in rows] for column in self.columns]
         cells.append([intent_cell(each.intents or each.intent) for each in predictions])
-        cells += member_columns(predictions, self.members)
+        for values in member_columns(predictions, self.members):
+            cells.append(["[]" if value == [] else value for value in values])  # spares most rows the encoder
         return Piece(
             self._spell(zip(*cells, strict=True)), len(rows), unshown_cuts(predictions, self.members)
         )

@@ -21,6 +21,7 @@ from ray.data.block import BlockMetadata
 from threadpoolctl import threadpool_limits
 
 from meant.cli.cluster import last_line
+from meant.cli.pieces import collect_seldom
 from meant.core.errors import MeantError
 from meant.runtime.session import THREADS
 
@@ -107,6 +108,7 @@ def _received(shipped: "ray.ObjectRef[Work]", sender: str) -> Work:
     os.environ |= {THREADS: "1", "TOKENIZERS_PARALLELISM": "false"}
     threadpool_limits(1)
     pyarrow.set_cpu_count(1)
+    collect_seldom()
     return ray.get(shipped)
 
 

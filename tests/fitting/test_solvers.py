@@ -1,12 +1,17 @@
+from collections import Counter
+
 import numpy as np
 import pytest
 from scipy import sparse
 
 from meant.core.arrays import sigmoid, softmax, unit_rows
+from meant.core.dataset import Example
 from meant.core.metrics import calibration_error, reliability
+from meant.fitting.arranged import arrange
 from meant.fitting.calibration import fit_logistic, fit_single_label
 from meant.fitting.held_out import HeldOut
 from meant.fitting.ridge import Kernel, Points, solve_exactly, solve_on_centres
+from meant.fitting.rows import to_rows
 
 KERNEL = Kernel(sharpness=2.5, ngram_weight=0.3, ridge=0.1)
 
@@ -38,7 +43,9 @@ def test_closed_forms_equal_solving_again(problem):
 def test_with_every_row_a_centre_nystroem_is_exact(problem):
     points, targets, looseness, without = problem
     tested = np.array([3, 17, 31])
-    solution = solve_on_centres(KERNEL, points, sparse.csr_array(targets), looseness, np.arange(40), tested)
+    solution = solve_on_centres(
+        KERNEL, points, sparse.csr_array(targets), looseness, np.arange(40), tested, tested
+    )
     assert solution.held_out == pytest.approx(without(tested), abs=5e-3)
     assert solution.weights == pytest.approx(
         solve_exactly(KERNEL, points, targets, looseness).weights, abs=5e-3
@@ -70,3 +77,13 @@ def test_the_threshold_turns_away_the_share_asked_for(reject):
     rows = HeldOut(np.ones((20_000, 1)), seen, np.ones((20_000, 1)))
     assert (new < rows.with_dev(rows).decider().threshold(reject)).mean() == pytest.approx(reject, rel=0.2)
     assert reject / 2 < (new < rows.decider().threshold(reject)).mean() < reject * 1.1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_near_repeats_are_withheld_together(seed):
+    words = [f"w{number}" for number in range(400)]
+    families = [" ".join(words[start : start + 8]) for start in range(0, 400, 8)]
+    examples = [Example(f"{family} {end}", "a") for family in families for end in ("now", "then", "soon")]
+    arranged = arrange(to_rows(examples, ["a"]))
+    texts = arranged.rows.take(arranged.withheld(groups=30, share=0.2, seed=seed)).texts
+    assert list(Counter(text.split()[0] for text in texts).values()) == [3] * 10

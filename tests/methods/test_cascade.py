@@ -3,6 +3,7 @@ import random
 import pytest
 
 import meant
+from meant.fitting import cascade as cascade_fitting
 from meant.fitting import kernel_head
 from meant.runtime.cascade import Cascade
 from meant.runtime.encoder import Encoder
@@ -105,3 +106,13 @@ def test_data_too_large_for_the_exact_solve_trains_on_bounded_centres(rows, monk
     assert model.summary.estimate.rows < 200
     assert meant.evaluate(model, rows[1800:]).closed_set_accuracy > 0.99
     assert model.predict("please water the plants").intent is None
+
+
+def test_data_too_large_for_the_exact_solve_still_gets_a_first_stage(rows, monkeypatch):
+    for name, value in {"MOST_EXACT_ROWS": 1000, "_CENTRES": 300, "_MOST_WITHHELD": 0.5}.items():
+        monkeypatch.setattr(kernel_head, name, value)
+    for name, value in {"_FEWEST_ROWS": 300, "_SAMPLE_ROWS": 900, "_MOST_LOST": 0.01}.items():
+        monkeypatch.setattr(cascade_fitting, name, value)
+    model = meant.train(rows[:1800], reject=0)
+    assert isinstance(model.predictor.inner, Cascade)
+    assert meant.evaluate(model, rows[1800:]).accuracy > 0.99

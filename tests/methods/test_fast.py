@@ -1,6 +1,7 @@
 import random
 import tracemalloc
 import unicodedata
+from itertools import product
 
 import pandas
 import pytest
@@ -243,3 +244,23 @@ def test_a_table_is_not_taken_for_texts(bank):
         bank.predict_many(frame)
     with pytest.raises(DataError, match="must be a string"):
         meant.train(labels=["a", "b"], unlabelled=frame["text"])
+
+
+def test_a_small_intent_holds_its_own_beside_a_huge_one(plain_bank, bank_test_file):
+    cities = ["Rome", "Oslo", "Lima", "Cairo", "Quito", "Delhi", "Tokyo", "Accra", "Paris", "Dublin"]
+    asks = ["show flights", "I need a flight", "what planes go", "book me a seat", "any cheap fares"]
+    flights = [f"{ask} from {here} to {there}" for ask, here, there in product(asks, cities, cities)]
+    model = meant.train([*plain_bank, *({"text": text, "intent": "flight"} for text in flights)], reject=0.1)
+    alone = meant.train(plain_bank, reject=0.1)
+    accuracy, best_case = (meant.evaluate(each, bank_test_file).in_scope_accuracy for each in (model, alone))
+    assert accuracy >= best_case - 0.1
+
+
+def test_unlabelled_texts_that_are_mostly_one_intent_stay_with_it():
+    asks = ["book a flight", "find me a plane ticket", "I want to fly", "any flights", "cheapest airfare"]
+    places = ["to Rome", "to Oslo", "from Lima", "for two", "in May", "tonight", "home", "with a stopover"]
+    flights = [f"{ask} {place}" for ask, place in product(asks, places)]
+    others = ["I need a hotel room", "rent me a car", "buy a train ticket"]
+    labels = ["book flight", "book hotel", "rent car", "book train"]
+    answers = meant.train(labels=labels, unlabelled=flights + others).predict_many(flights, reject=0)
+    assert sum(each.intent == "book flight" for each in answers) >= 38

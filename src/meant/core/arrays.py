@@ -21,3 +21,11 @@ def sigmoid(logits: Floats) -> Floats:
 
 def unit_rows(vectors: Floats) -> Floats:
     return vectors / np.maximum(np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True)), 1e-12)
+
+
+def lead(scores: Floats) -> Floats:
+    """How far the best score is ahead of the next. A lone one is as far ahead as can be."""
+    if scores.shape[-1] == 1:
+        return np.full(scores.shape[:-1], np.inf)
+    ordered = np.partition(scores, -2, axis=-1)
+    return ordered[..., -1] - ordered[..., -2]

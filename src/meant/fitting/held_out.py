@@ -85,6 +85,11 @@ class HeldOut:
         return Estimate(float(right.mean()), len(right), untested)
 
 
+def is_clear_gain(gains: Floats) -> bool:
+    """Whether the rows' gains add up to more than their standard error."""
+    return bool(gains.sum() > np.linalg.norm(gains))
+
+
 def held_out_of(columns: Floats, targets: Floats) -> HeldOut:
     """For a head whose last column is out of scope, and whose scope rule is TopScore."""
     scores = columns[:, :-1]
@@ -92,7 +97,13 @@ def held_out_of(columns: Floats, targets: Floats) -> HeldOut:
 
 
 def held_out_on(classifier: Classifier, rows: Rows) -> HeldOut:
-    """The scores of such a classifier on rows that it has not seen."""
-    columns = [np.empty((0, rows.targets.shape[1]), np.float32)]
-    columns += [classifier.columns(texts, classifier.encode(texts)) for texts in batches(rows.texts, len)]
-    return held_out_of(np.concatenate(columns), rows.targets.toarray())
+    """A classifier's scores on rows that it has not seen."""
+    count = classifier.intent_count
+    scores: list[Floats] = [np.empty((0, count), np.float32)]
+    scope: list[Floats] = [np.empty(0, np.float32)]
+    for texts in batches(rows.texts, len):
+        encoded = classifier.encode(texts)
+        columns = classifier.columns(texts, encoded)
+        scores.append(columns[:, :count])
+        scope.append(classifier.scope_rule.scope(columns[:, :count], columns[:, count:], encoded))
+    return HeldOut(np.concatenate(scores), np.concatenate(scope), rows.targets[:, :count].toarray())

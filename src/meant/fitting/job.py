@@ -19,7 +19,7 @@ class Job:
     intents: list[str]
     """Sorted; the order of every score's columns. With `descriptions`, one may have no example."""
     dev: list[Example] = field(default_factory=list)
-    """Rows to tune on and never to learn from. Often there are none."""
+    """Rows to tune on and never to learn from. None repeats a training row. Often there are none."""
     descriptions: dict[str, str] = field(default_factory=dict)
     """The labels that the user listed, each with its description or an empty string."""
     unlabelled: list[str] = field(default_factory=list)

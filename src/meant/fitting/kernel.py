@@ -7,10 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from meant.core.arrays import Floats
+from meant.fitting.centroids import Centroids
 from meant.fitting.held_out import SHARES, HeldOut, held_out_on
 from meant.fitting.job import Fit, Job
 from meant.fitting.joined import joined_rows, with_joined_tests
-from meant.fitting.kernel_head import USUAL_SCALE, Centroids, KernelSolver, Solved
+from meant.fitting.kernel_head import USUAL_SCALE, KernelSolver, Solved
 from meant.fitting.labels import label_examples, label_sentences
 from meant.fitting.ngrams import fit_ngrams
 from meant.fitting.ridge import MOST_EXACT_ROWS
@@ -19,6 +20,7 @@ from meant.fitting.scope_prior import thin_allowances, usual_scope
 from meant.fitting.unlabelled import guess_rows, sample_unlabelled
 from meant.runtime.calibration import Calibration
 from meant.runtime.classifier import Classifier
+from meant.runtime.decider import found_intents
 from meant.runtime.encoder import Encoded, Encoder
 from meant.runtime.predictor import Request
 from meant.runtime.scope import TopScore
@@ -51,16 +53,12 @@ class KernelFitter:
         self.solver.tune(rows)
 
     @cached_property
-    def solved_rows(self) -> Rows:
-        return self._padded(self.rows)
-
-    @cached_property
     def solved(self) -> Solved:
         """On the labelled rows alone."""
-        return self.solver.solve(self.solved_rows, with_strangers=not self._multi_label)
+        return self.solver.solve(self._padded(self.rows))
 
     def fit(self) -> Fit:
-        rows, (classifier, _, held_out, _) = self.solved_rows, self.solved
+        classifier, (rows, _, _), _, held_out, _ = self.solved
         tested = held_out
         if self._multi_label and (rehearsals := list(self.rehearsals())):
             # A joined row vouches for its halves, so leaving one row out is no fair test.
@@ -71,7 +69,7 @@ class KernelFitter:
             # `tested` stays as it is: a row has a say in the guessed labels, which then vouch for it.
             probes = self._unlabelled[: min(len(self._unlabelled) // 10, _MOST_PROBES)]
             guesses = self._guesses(self._unlabelled[len(probes) :], rows, classifier)
-            classifier, _, adapted, _ = self.solver.solve(rows.plus(guesses))
+            classifier, _, _, adapted, _ = self.solver.solve(rows.plus(guesses))
             held_out = held_out if self._multi_label else adapted
             if len(probes) >= _FEWEST_PROBES:
                 scale, scope = _ADAPTED_SCALE, np.quantile(classifier.score(probes, Request()).scope, SHARES)
@@ -104,9 +102,8 @@ class KernelFitter:
         """Each testable text, with the intents' scores that the other rows give it."""
         shuffled = np.random.default_rng(self.job.seed).permutation(len(self.rows))
         for part in np.array_split(shuffled, len(shuffled) // (MOST_EXACT_ROWS - len(self._made_up)) + 1):
-            rows = self.rows.take(part).plus(self._made_up)
-            solved = self.solver.solve(rows)
-            yield from zip(rows.take(solved.tested).texts, solved.held_out.scores, strict=True)
+            solved = self.solver.solve(self.rows.take(part).plus(self._made_up))
+            yield from zip(solved.tested_rows().texts, solved.held_out.scores, strict=True)
 
     def _padded(self, rows: Rows) -> Rows:
         if self._multi_label:
@@ -132,6 +129,5 @@ class KernelFitter:
         estimate.untested = [intent for intent in estimate.untested if intent in thin]
         if self._multi_label:
             chances = calibration.probabilities(tested.scores)
-            found = chances >= np.minimum(0.5, chances.max(axis=1, keepdims=True))
-            estimate.accuracy = float((found == (tested.targets > 0)).all(axis=1).mean())
+            estimate.accuracy = float((found_intents(chances) == (tested.targets > 0)).all(axis=1).mean())
         return estimate

@@ -65,11 +65,15 @@ def _regress(features: Any, targets: sparse.csr_array, c: float) -> tuple[Floats
     from threadpoolctl import threadpool_limits
 
     cells = targets.tocoo()
+    # With far more features than rows, the usual solver spends its time on its own bookkeeping.
+    solver = {"solver": "newton-cg", "tol": 5e-4} if features.shape[1] > 10 * features.shape[0] else {}
     # NumPy and SciPy each bring a thread pool, and the solver alternates between them; they fight for cores.
     with warnings.catch_warnings(), threadpool_limits(1):
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.filterwarnings("ignore", "The number of unique classes")
-        fitted = LogisticRegression(C=c, max_iter=200).fit(features[cells.row], cells.col, cells.data)
+        fitted = LogisticRegression(C=c, max_iter=200, **solver).fit(
+            features[cells.row], cells.col, cells.data
+        )
     weights = np.zeros((features.shape[1], targets.shape[1]), np.float32)
     bias = np.full(targets.shape[1], -30, np.float32)
     if len(fitted.classes_) == 2:  # scikit-learn then gives one column, of log odds

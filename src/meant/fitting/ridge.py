@@ -21,11 +21,11 @@ _COMMON_NGRAMS = 768  # these fill most of a product, and are faster as a dense 
 
 class Points(NamedTuple):
     vectors: Floats
-    ngrams: sparse.csr_array
+    ngrams: sparse.csr_array | None = None
     """With the commonest n-gram first."""
 
     def take(self, positions: Ints | slice) -> "Points":
-        return Points(self.vectors[positions], self.ngrams[positions])
+        return Points(self.vectors[positions], None if self.ngrams is None else self.ngrams[positions])
 
 
 class Solution(NamedTuple):
@@ -35,7 +35,7 @@ class Solution(NamedTuple):
     tested: Ints
     held_out: Floats
     """What each of the `tested` rows scores when the solve has not seen it."""
-    group_held_out: Floats | None = None
+    group_held_out: Floats
     """What each row of the groups asked for scores when the solve has seen none of its group."""
 
 
@@ -54,9 +54,10 @@ class _Gram:
     def __init__(self, kernel: Kernel, centres: Points) -> None:
         self.kernel = kernel
         self.vectors = centres.vectors
-        weighted = centres.ngrams * np.float32(kernel.ngram_weight)
-        self.common = weighted[:, :_COMMON_NGRAMS].toarray()
-        self.rare = weighted[:, _COMMON_NGRAMS:].T.tocsr()
+        if centres.ngrams is not None:
+            weighted = centres.ngrams * np.float32(kernel.ngram_weight)
+            self.common = weighted[:, :_COMMON_NGRAMS].toarray()
+            self.rare = weighted[:, _COMMON_NGRAMS:].T.tocsr()
 
     def of(self, points: Points, centres: int | None = None) -> Floats:
         """Points by the first `centres` centres."""
@@ -64,6 +65,8 @@ class _Gram:
         block = (points.vectors * sharpness) @ self.vectors[:centres].T
         block -= sharpness
         np.exp(block, out=block)
+        if points.ngrams is None:
+            return block
         block += points.ngrams[:, :_COMMON_NGRAMS].toarray() @ self.common[:centres].T
         rare, against = points.ngrams[:, _COMMON_NGRAMS:], self.rare[:, :centres]
 
@@ -119,9 +122,18 @@ def solve_exactly(
 
 
 def solve_on_centres(
-    kernel: Kernel, points: Points, targets: sparse.csr_array, looseness: Floats, centres: Ints, tested: Ints
+    kernel: Kernel,
+    points: Points,
+    targets: sparse.csr_array,
+    looseness: Floats,
+    centres: Ints,
+    tested: Ints,
+    withheld: Ints,
 ) -> Solution:
-    """Nyström's method: all rows are fitted, in linear time, but only `centres` carry weights."""
+    """Nyström's method: all rows are fitted, in linear time, but only `centres` carry weights.
+
+    The `withheld` rows come last, and before they do, the `tested` ones among them are scored.
+    """
     gram = _Gram(kernel, points.take(centres))
     # The normal equations square the condition number, so they need double precision.
     normal = _own_gram(gram, points.take(centres)).T.astype(np.float64, order="F")
@@ -142,5 +154,5 @@ def solve_on_centres(
         return np.ascontiguousarray(solved, np.float32)
 
     with progress("Fitting", len(looseness)) as advance:
-        held_out = gram.of(points.take(tested)) @ absorb(np.setdiff1d(np.arange(len(looseness)), tested))
-        return Solution(centres, absorb(tested), tested, held_out)
+        held_out = gram.of(points.take(tested)) @ absorb(np.setdiff1d(np.arange(len(looseness)), withheld))
+        return Solution(centres, absorb(withheld), tested, held_out, held_out[:0])

@@ -4,6 +4,7 @@ import random
 import string
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -15,6 +16,7 @@ from meant.core.text import canonical
 
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm", string.ascii_lowercase)
 _MASHES = 24
+_BLOCK = 4096
 
 
 @dataclass
@@ -30,6 +32,12 @@ class Rows:
 
     def __len__(self) -> int:
         return len(self.texts)
+
+    @cached_property
+    def columns(self) -> Ints:
+        """Each row's main target."""
+        blocks = range(0, max(len(self), 1), _BLOCK)  # SciPy's own argmax takes one row at a time
+        return np.concatenate([self.targets[at : at + _BLOCK].toarray().argmax(axis=1) for at in blocks])
 
     def take(self, positions: Ints) -> Self:
         texts = [self.texts[position] for position in positions]
@@ -69,6 +77,11 @@ def to_rows(examples: Sequence[Example], intents: Sequence[str]) -> Rows:
     return Rows(list(spellings.values()), targets, testable, np.ones(len(spellings), np.float32))
 
 
+def typical_size(sizes: Floats) -> float:
+    """Given each intent's number of rows, that of the average row's intent."""
+    return float(sizes @ sizes / max(sizes.sum(), 1))
+
+
 def nonsense() -> list[Example]:
     """Keyboard mash and lone letters. An encoder puts them near short real texts, so they need marking."""
     keys = random.Random(0)
@@ -82,7 +95,7 @@ def nonsense() -> list[Example]:
 def spread_over_intents(rows: Rows, seed: int) -> Ints:
     """All positions in a random order, of which any prefix holds the intents as evenly as it can."""
     shuffled = np.random.default_rng(seed).permutation(len(rows))
-    intents = rows.targets.argmax(axis=1)[shuffled]
+    intents = rows.columns[shuffled]
     by_intent = np.argsort(intents, kind="stable")
     turns = np.empty(len(rows), int)
     turns[by_intent] = np.arange(len(rows)) - np.searchsorted(intents[by_intent], intents[by_intent])
@@ -92,5 +105,5 @@ def spread_over_intents(rows: Rows, seed: int) -> Ints:
 def folds(rows: Rows, count: int, seed: int) -> list[Ints]:
     """The testable rows, dealt out so that each fold has its share of every intent. None is empty."""
     shuffled = np.random.default_rng(seed).permutation(rows.testable.nonzero()[0])
-    ordered = shuffled[np.argsort(rows.targets.argmax(axis=1)[shuffled], kind="stable")]
+    ordered = shuffled[np.argsort(rows.columns[shuffled], kind="stable")]
     return [ordered[first::count] for first in range(min(count, len(ordered)))]

@@ -7,7 +7,7 @@ from meant.fitting.encoders.sentences import ordinary_sentences
 from meant.fitting.held_out import SHARES
 from meant.fitting.job import Job
 from meant.fitting.labels import label_words
-from meant.fitting.rows import Rows
+from meant.fitting.rows import Rows, typical_size
 from meant.runtime.classifier import Classifier
 from meant.runtime.decider import DEFAULT_REJECT, Decider
 from meant.runtime.predictor import Request
@@ -16,7 +16,7 @@ _NEAR_NAMES = np.interp(SHARES, (0, 0.05, 0.2, 0.5, 1), (0.0, 0.1, 0.25, 0.45, 1
 _EXAMPLES_ADD, _EXAMPLES_ADD_OVER_ORDINARY = 0.12, 0.05
 _LONG_EXAMPLE = 80
 _FULL_INTENT = 25
-_ALLOWANCE = 1.15
+_ALLOWANCE = 0.7
 
 
 def usual_scope(job: Job, classifier: Classifier) -> Floats:
@@ -33,7 +33,7 @@ def usual_scope(job: Job, classifier: Classifier) -> Floats:
 def thin_allowances(rows: Rows, decider: Decider, usual: Floats) -> Floats:
     """The full intents set the threshold. For a thinner one it moves part of the way back to the prior."""
     sizes = rows.targets.sum(axis=0)[:-1]
-    typical = min((sizes @ sizes) / max(sizes.sum(), 1), _FULL_INTENT)
+    typical = min(typical_size(sizes), _FULL_INTENT)
     thinness = np.maximum((sizes + 1) ** -0.5 - (typical + 1) ** -0.5, 0)
     gap = decider.threshold() - np.interp(DEFAULT_REJECT, SHARES, usual)
     return (_ALLOWANCE * max(gap, 0) * thinness).astype(np.float32)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from meant.core.arrays import Floats
+from meant.core.arrays import Floats, lead
 from meant.fitting.calibration import fit_single_label
 from meant.fitting.job import Fit
 from meant.fitting.kernel import KernelFitter
@@ -15,7 +15,7 @@ from meant.fitting.rows import Rows
 from meant.runtime.any_length import AnyLength
 from meant.runtime.calibration import SingleLabel
 from meant.runtime.classifier import Classifier
-from meant.runtime.early import StoppingRule, lead, log_chances
+from meant.runtime.early import StoppingRule, log_chances
 from meant.runtime.predictor import Predictor, Request
 
 _PIECE_WORDS = 8

@@ -1,17 +1,14 @@
 """Calibration and thresholds for a model whose encoder learns, and so is flattered by its own rows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from meant.core.arrays import Floats
-from meant.core.batches import batches
-from meant.core.dataset import Example
 from meant.core.progress import log
-from meant.core.text import canonical, counted, repeat_key
-from meant.fitting.held_out import SHARES, HeldOut
+from meant.core.text import counted, repeat_key
+from meant.fitting.held_out import SHARES, HeldOut, held_out_on
 from meant.fitting.job import Fit, Job
 from meant.fitting.rows import folds, to_rows
 from meant.runtime.classifier import Classifier
@@ -34,10 +31,9 @@ class Learned(NamedTuple):
 
 
 def hold_out(job: Job) -> Job:
-    """The job with in-scope dev rows that repeat no training row. If few, training rows join them."""
+    """The job with its in-scope dev rows. If they are few, training rows join them."""
     examples = all_rows(job).data.examples
-    seen = {repeat_key(example.text) for example in examples}
-    dev = [example for example in job.dev if example.intents and repeat_key(example.text) not in seen]
+    dev = [example for example in job.dev if example.intents]
     held: set[str] = set()
     if len(dev) < _ENOUGH_DEV_ROWS:
         rows = to_rows(examples, job.intents)
@@ -59,18 +55,6 @@ def all_rows(job: Job) -> Job:
     return replace(job, data=job.data.with_examples(examples), dev=[])
 
 
-def score_rows(classifier: Classifier, job: Job, examples: Sequence[Example]) -> HeldOut:
-    count = classifier.intent_count
-    scores: list[Floats] = [np.empty((0, count), np.float32)]
-    scope: list[Floats] = [np.empty(0, np.float32)]
-    for read in batches((canonical(example.text) for example in examples), len):
-        encoded = classifier.encode(read)
-        columns = classifier.columns(read, encoded)
-        scores.append(columns[:, :count])
-        scope.append(classifier.scope_rule.scope(columns[:, :count], columns[:, count:], encoded))
-    return HeldOut(np.concatenate(scores), np.concatenate(scope), job.targets(examples))
-
-
 def to_fit(
     job: Job,
     learned: Learned,
@@ -80,7 +64,8 @@ def to_fit(
 ) -> Fit:
     classifier = replace(learned.classifier, calibration=held_out.calibration(usual_scale))
     in_scope = [example for example in all_rows(job).data.examples if example.intents]
-    typical = np.median(score_rows(classifier, job, in_scope[:: len(in_scope) // _TYPICAL_ROWS + 1]).scope)
+    sample = to_rows(in_scope[:: len(in_scope) // _TYPICAL_ROWS + 1], job.intents)
+    typical = np.median(held_out_on(classifier, sample).scope)
     decider = held_out.decider(reject, typical + abs(typical) * (_USUAL_SCOPE - 1))
     name = classifier.encoder.name if isinstance(classifier.encoder, Encoder) else None
     return Fit(classifier, decider, held_out.estimate(job.intents), name, learned.curves)
@@ -93,7 +78,7 @@ def fit_by_trial(job: Job, learn: Callable[[Job], Learned], reject: float | None
     if again:
         log.info("Training twice: first without %s, to measure on them.", counted(len(trial.dev), "row"))
     learned = learn(replace(trial, dev=[]) if again else trial)
-    held_out = score_rows(learned.classifier, job, trial.dev)
+    held_out = held_out_on(learned.classifier, to_rows(trial.dev, job.intents))
     held_out.from_dev = len(trial.data.examples) == len(job.data.examples)
     return to_fit(job, learn(all_rows(job)) if again else learned, held_out, reject)
 

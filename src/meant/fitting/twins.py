@@ -14,30 +14,29 @@ from meant.runtime.ngrams import words_of
 
 _SHARED_WORDS = 0.6  # of the words that either text has
 _BLOCK = 512
+_REACH = 8192  # rows compared with each, so that time stays linear
 
 
 def twin_leaders(rows: Rows) -> Ints:
     """For rows sorted by intent, the position of the first of each row's twins, which may be its own."""
     numbers: dict[str, int] = {}
-    worded = [
-        {numbers.setdefault(word, len(numbers)) for word in words_of(text.lower()) if word[0].isalnum()}
-        if real
-        else set()
-        for text, real in zip(rows.texts, rows.testable, strict=True)
-    ]
-    sizes = np.array([len(words) for words in worded], np.float32)
-    columns = np.array([word for words in worded for word in words], int)
-    bounds = np.pad(sizes.astype(int).cumsum(), (1, 0))
+    columns, bounds = [], [0]
+    for text, real in zip(rows.texts, rows.testable.tolist(), strict=True):
+        if real:
+            words = set(words_of(text.lower()))
+            columns += [numbers.setdefault(word, len(numbers)) for word in words if word[0].isalnum()]
+        bounds.append(len(columns))
+    sizes = np.diff(bounds).astype(np.float32)
     present = sparse.csr_array(
-        (np.ones(len(columns), np.float32), columns, bounds), (len(rows), len(numbers) + 1)
+        (np.ones(len(columns), np.float32), np.array(columns, int), bounds), (len(rows), len(numbers) + 1)
     )
 
     leaders = np.arange(len(rows))
     free = np.ones(len(rows), bool)
-    edges = np.flatnonzero(np.diff(rows.targets.argmax(axis=1), prepend=-1, append=-1)).tolist()
-    for first, end in pairwise(edges):
-        for start in range(first, end, _BLOCK):
-            stop = min(start + _BLOCK, end)
+    edges = np.flatnonzero(np.diff(rows.columns, prepend=-1, append=-1)).tolist()
+    for first, last in pairwise(edges):
+        for start in range(first, last, _BLOCK):
+            stop, end = min(start + _BLOCK, last), min(start + _REACH, last)
             shared = (present[start:stop] @ present[start:end].T).toarray()
             either = np.maximum(sizes[start:stop, None] + sizes[start:end] - shared, 1)
             alike = shared >= _SHARED_WORDS * either - 1e-3

@@ -12,7 +12,8 @@ from meant.fitting.rows import Rows
 _MOST_TEXTS = 10_000
 _ROUNDS = 6
 _SHARPNESS = 30.0
-_EVENNESS = 0.8  # 1 would give every intent the same number of texts, and 0 lets a few labels take most
+_MOST_EVENNESS = 0.8  # 1 would give every intent the same number of texts, and 0 lets a few labels take most
+_LOPSIDED, _BALANCED = 0.75, 0.9  # the effective share of labels that first guesses use, for such traffic
 _ANCHOR = 0.4
 _HEAD_TO_COSINE = 0.7
 _NEIGHBOURS = 10
@@ -36,9 +37,9 @@ def guess_rows(texts: list[str], vectors: Floats, columns: Floats, sums: Floats)
     """
     anchor = columns[:, :-1] * np.float32(_HEAD_TO_COSINE)
     neighbours = _neighbours(vectors)
-    scores = anchor
+    scores, evenness = anchor, _evenness(softmax(anchor * _SHARPNESS))
     for _ in range(_ROUNDS):
-        own = _evened(softmax(scores * _SHARPNESS))
+        own = _evened(softmax(scores * _SHARPNESS), evenness)
         shares = (1 - _NEIGHBOURS_SAY) * own + _NEIGHBOURS_SAY * (neighbours @ own)
         centroids = unit_rows(sums[:-1] + shares.T @ vectors)
         scores = _ANCHOR * anchor + (1 - _ANCHOR) * vectors @ centroids.T
@@ -48,12 +49,19 @@ def guess_rows(texts: list[str], vectors: Floats, columns: Floats, sums: Floats)
     return guessed.take(np.flatnonzero(likeness >= np.quantile(likeness, 1 - _KEPT)))
 
 
-def _evened(shares: Floats) -> Floats:
+def _evenness(shares: Floats) -> float:
+    """Evening out helps where every intent has its share of the traffic, and harms where a few have most."""
+    sizes = shares.mean(axis=0)
+    used = np.exp(-sizes @ np.log(sizes + 1e-9)) / len(sizes)
+    return float(np.interp(used, (_LOPSIDED, _BALANCED), (0, _MOST_EVENNESS)))
+
+
+def _evened(shares: Floats, evenness: float) -> Floats:
     """Sinkhorn's balancing, taken only part of the way."""
     gains = np.ones(shares.shape[1], np.float32)
     for _ in range(10):
         sizes = shares.T @ (1 / (shares @ gains))
-        gains = ((sizes + 1e-3) / sizes.mean()) ** -_EVENNESS
+        gains = ((sizes + 1e-3) / sizes.mean()) ** -evenness
     return shares * gains / (shares @ gains)[:, None]
 
 

@@ -10,7 +10,7 @@ from meant.core.batches import batches
 from meant.core.dataset import Dataset
 from meant.core.progress import log
 from meant.fitting.encoders import choose_source
-from meant.fitting.held_out import held_out_on
+from meant.fitting.held_out import held_out_on, is_clear_gain
 from meant.fitting.job import Fit, Job
 from meant.fitting.joined import with_joined_tests
 from meant.fitting.kernel import KernelFitter
@@ -90,12 +90,9 @@ def _without_slots(job: Job) -> Job:
 
 
 def _is_clearly_worse(tuned: Predictor, frozen: Predictor, unseen: Rows) -> bool:
-    """By more than one standard error, row by row."""
-
     def right(predictor: Predictor) -> Floats:
         scored = (predictor.score(texts, Request(slots=False)) for texts in batches(unseen.texts, len))
         best = np.concatenate([scores.probabilities.argmax(axis=1) for scores in scored])
         return unseen.targets[np.arange(len(unseen)), best]
 
-    losses = right(frozen) - right(tuned)
-    return bool(losses.sum() > np.linalg.norm(losses))
+    return is_clear_gain(right(frozen) - right(tuned))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from meant.core.arrays import Floats, sigmoid, softmax
+from meant.core.arrays import Floats, Ints, sigmoid
 from meant.runtime.part import Part
 
 
@@ -15,9 +15,17 @@ class Calibration(Part):
 
 def lead_features(logits: Floats) -> Floats:
     """For each row: 1, the log odds of the best intent, and its logit."""
-    top = logits.max(axis=1)
-    rest = np.exp(logits - top[:, None], dtype=np.float64).sum(axis=1) - 1
-    return np.array([np.ones_like(top), -np.log(rest + 1e-9), top]).T
+    _, top, _, rest = _against_best(logits)
+    return np.array([np.ones_like(top), -np.log(rest), top]).T
+
+
+def _against_best(logits: Floats) -> tuple[tuple[Ints, Ints], Floats, Floats, Floats]:
+    """Where the best intents are, their logits, the other intents' odds against them, and their sum."""
+    best = np.arange(len(logits)), logits.argmax(axis=1)
+    top = logits[best]
+    odds = np.exp(logits - top[:, None])
+    odds[best] = 0
+    return best, top, odds, odds.sum(axis=1) + 1e-9
 
 
 @dataclass
@@ -28,14 +36,11 @@ class SingleLabel(Calibration, kind="single-label-calibration"):
     lead_weights: Floats = field(default_factory=lambda: np.array([0.0, 1.0, 0.0]))
 
     def probabilities(self, scores: Floats) -> Floats:
-        logits = scores * self.scale
-        best = np.arange(len(logits)), logits.argmax(axis=1)
-        confidence = sigmoid(lead_features(logits) @ self.lead_weights)[:, None]
-        ruled_out = logits < logits[best][:, None] - 500
-        logits[best] = -1e9
-        others = np.where(ruled_out, 0, softmax(logits)) * (1 - confidence)
-        probabilities = np.minimum(others, 0.999 * confidence)
-        probabilities[best] = confidence[:, 0]
+        best, top, odds, rest = _against_best(scores * self.scale)
+        bias, for_odds, for_top = self.lead_weights.tolist()
+        confidence = sigmoid(bias - for_odds * np.log(rest, dtype=float) + for_top * top)
+        probabilities = np.minimum(odds * ((1 - confidence) / rest)[:, None], 0.999 * confidence[:, None])
+        probabilities[best] = confidence
         return probabilities
 
 

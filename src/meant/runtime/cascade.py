@@ -5,25 +5,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from meant.core.arrays import Floats
+from meant.core.arrays import Floats, lead
 from meant.core.text import canonical
 from meant.runtime.classifier import Classifier
 from meant.runtime.predictor import Predictor, Request, Scores
-
-
-def plainness(scores: Floats, scope: Floats) -> Floats:
-    """High only for a text that is both well in scope and far ahead of the second intent."""
-    return scope - np.maximum(np.partition(scores, -2, axis=1)[:, -2], 0)
 
 
 @dataclass(eq=False, repr=False)
 class Cascade(Predictor, kind="cascade"):
     quick: Classifier
     full: Classifier
+    least_lead: float
+    """A quick answer stands only with this lead, and with the least scope for the request's threshold."""
     thresholds: Floats
     """Rising scope thresholds, from none at all. Above the last, every text takes the full path."""
-    least_plainness: Floats
-    """For each threshold, what lets the quick answer stand."""
+    least_scopes: Floats
 
     def score(self, texts: Sequence[str], request: Request) -> Scores:
         level = self.thresholds.searchsorted(request.threshold - 1e-6)
@@ -32,7 +28,9 @@ class Cascade(Predictor, kind="cascade"):
         read = [canonical(text) for text in texts]
         columns = self.quick.columns(read, self.quick.encode(read))
         scores = self.quick.judge(columns, None, request)
-        unsettled = np.flatnonzero(plainness(columns[:, :-1], scores.scope) < self.least_plainness[level])
+        (unsettled,) = (
+            (lead(columns[:, :-1]) < self.least_lead) | (scores.scope < self.least_scopes[level])
+        ).nonzero()
         scores.scope = np.maximum(scores.scope, request.threshold, dtype=float)
         if len(unsettled):
             full = self.full.score([texts[position] for position in unsettled.tolist()], request)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from meant.core.arrays import Floats
+from meant.core.arrays import Bools, Floats
 from meant.core.errors import UsageError
 from meant.runtime.part import Part
 
@@ -17,6 +17,11 @@ def check_reject(reject: float | None) -> None:
             f"reject is {reject}. It is the share of in-scope texts that may be turned away: give a number "
             "from 0 to under 1, such as 0.05."
         )
+
+
+def found_intents(probabilities: Floats) -> Bools:
+    """Along the last axis: the best intent, and any other that is as likely as not."""
+    return probabilities >= np.minimum(probabilities.max(axis=-1, keepdims=True), 0.5)
 
 
 @dataclass(eq=False, repr=False)

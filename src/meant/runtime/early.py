@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from meant.core.arrays import Floats
+from meant.core.arrays import Floats, lead
 from meant.core.prediction import Evidence
 from meant.runtime.calibration import SingleLabel
 from meant.runtime.part import Part
@@ -19,14 +19,6 @@ _EVIDENCE_REACH = 3  # pieces to either side, for text with no punctuation
 
 def log_chances(probabilities: Floats) -> Floats:
     return np.log(np.maximum(probabilities, 1e-6))
-
-
-def lead(totals: Floats) -> Floats:
-    """How far the best total is ahead of the next. A lone intent is as far ahead as can be."""
-    if totals.shape[-1] == 1:
-        return np.full(totals.shape[:-1], np.inf)
-    runner_up, best = np.moveaxis(np.partition(totals, -2, axis=-1)[..., -2:], -1, 0)
-    return best - runner_up
 
 
 @dataclass

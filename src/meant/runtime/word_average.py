@@ -1,11 +1,10 @@
-"""A text's vector at almost no cost: the weighted mean of its token embeddings, with no layer run."""
+"""A text's vector at almost no cost: the mean of its token embeddings, with no layer run."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from meant.core.arrays import Floats, unit_rows
 from meant.runtime.encoder import Encoded, Encoder, TextEncoder
 from meant.runtime.part import Part
 from meant.runtime.session import equal_length_batches
@@ -14,9 +13,6 @@ from meant.runtime.session import equal_length_batches
 @dataclass(eq=False, repr=False)
 class WordAverage(TextEncoder, Part, kind="word-average"):
     encoder: Encoder
-    token_weights: Floats
-    centre: Floats
-    """What the training texts' vectors have in common, which is taken away."""
 
     @property
     def width(self) -> int:
@@ -28,5 +24,5 @@ class WordAverage(TextEncoder, Part, kind="word-average"):
         for batch in equal_length_batches(map(len, sequences)):
             ids = np.array([sequences[position] for position in batch], np.intp)
             words = self.encoder.words.take(ids, axis=0).astype(np.float32)
-            sums[batch] = (self.token_weights[ids][:, None] @ words)[:, 0]
-        return Encoded(unit_rows(sums) - self.centre, [])
+            sums[batch] = (self.encoder.word_scales.take(ids)[:, None] @ words)[:, 0]
+        return Encoded(sums, [])

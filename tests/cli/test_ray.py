@@ -2,6 +2,7 @@
 
 import ipaddress
 import os
+import socket
 import subprocess
 import sys
 import tempfile
@@ -167,6 +168,15 @@ def test_refusals_come_before_ray_starts(bank_folder, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "ray", None)
     with pytest.raises(MeantError, match=r"needs the ray extra.*install"):
         predict(**usual)
+
+
+def test_an_address_where_nothing_listens_is_one_message(run, bank_folder, tmp_path):
+    write_numbered(tmp_path / "in.csv", 1)
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        address = f"127.0.0.1:{server.getsockname()[1]}"
+    result = run("predict", bank_folder, "-i", tmp_path / "in.csv", "--ray", address)
+    assert (result.returncode, result.stderr.count("\n")) == (2, 1)
+    assert f"Cannot join the Ray cluster at {address}" in result.stderr
 
 
 def test_a_process_can_be_held_to_its_share_of_the_cores(monkeypatch):

@@ -3,12 +3,14 @@
 import logging
 import os
 import secrets
+import socket
 import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from typing import Any
 from unittest.mock import patch
+from urllib.parse import urlsplit
 
 from meant.cli.ray_option import LOCAL
 from meant.core.errors import MeantError, UsageError
@@ -38,15 +40,16 @@ def connected(address: str) -> Iterator[None]:
             # Finding a TPU would make Ray ask Google's metadata server about it.
             settings = {"num_cpus": cores(), "num_gpus": 0, "resources": {"TPU": 0}, "_temp_dir": folder}
         else:
-            os.environ.setdefault("RAY_NUM_REDIS_GET_RETRIES", "2")  # or a wrong address takes many minutes
+            os.environ.setdefault("RAY_NUM_REDIS_GET_RETRIES", "2")  # or another program's port takes minutes
             os.environ["RAY_DATA_USAGE_DISABLED"] = "1"
             settings = {}
         import ray
 
         stack.callback(ray.shutdown, wait_for_processes=True)
         try:
+            _knock(address)
             ray.init(address, include_dashboard=False, **settings, **_QUIET)
-        except (ConnectionError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
+        except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
             if address == LOCAL:
                 raise MeantError(f"Ray did not start: {last_line(error)} Try without --ray.") from None
             raise MeantError(
@@ -74,6 +77,12 @@ def confined() -> Iterator[None]:
         patch("ray._private.node.Node.start_monitor"),
     ):
         yield
+
+
+def _knock(address: str) -> None:
+    """Ray takes over a minute to give up on an address where nothing listens."""
+    if (port := (place := urlsplit(f"//{address}")).port) is not None:
+        socket.create_connection((place.hostname, port), timeout=10).close()
 
 
 def last_line(error: BaseException) -> str:

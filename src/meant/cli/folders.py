@@ -38,7 +38,8 @@ def outputs_of(folder: Path, output: Path | None, model: Path, as_json: bool) ->
         added = (
             ".jsonl" if as_json and suffix not in (".jsonl", ".ndjson") else _ADDED_SUFFIXES.get(suffix, "")
         )
-        name = name.with_name(name.name + added)
+        # The .gz of a Parquet file names the codec inside it.
+        name = name.with_name((name.name.removesuffix(".gz") if suffix == ".parquet" else name.name) + added)
         if sources.setdefault(name, path) != path:
             raise UsageError(f"The results of {sources[name]} and {path} would both be {name}. Rename one.")
     if not sources:

@@ -67,7 +67,8 @@ class Inputs:
                 target = Target(output, self.forms.choose(source, rows, output))
                 yield Batch(target, [], [])
                 for batch in batches(rows, lambda row: len(row.text), self._due(source)):
-                    yield Batch(target, [row.text for row in batch], [row.cells for row in batch])
+                    cells = [row.cells for row in batch] if target.form.keeps_columns else [{}] * len(batch)
+                    yield Batch(target, [row.text for row in batch], cells)
 
     def _open(self, source: str) -> AbstractContextManager[Texts]:
         if not self.typed:

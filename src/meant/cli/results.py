@@ -46,6 +46,9 @@ class Piece(NamedTuple):
 
 
 class Form:
+    keeps_columns = False
+    """Whether `render` looks into the rows' cells. If not, they need not travel."""
+
     def render(self, rows: Sequence[Record], predictions: Sequence[Prediction]) -> Piece:
         raise NotImplementedError
 
@@ -142,13 +145,13 @@ class Lines(Form):
 
 @dataclass(frozen=True)
 class JsonLines(Form):
-    keeps_columns: bool
+    keeps_columns: bool = False
 
     def render(self, rows: Sequence[Record], predictions: Sequence[Prediction]) -> Piece:
         lines = []
         for row, prediction in zip(rows, predictions, strict=True):
             line = _open_object(prediction)
-            for column, value in row.items() if self.keeps_columns else ():
+            for column, value in row.items():
                 if column != "text" or value != prediction.text:
                     key = _input_key(column, row) if column in _MEMBERS else column
                     line += f", {_name(key)}: {_json(value)}"
@@ -193,6 +196,7 @@ class Table(Form):
     columns: list[str]
     members: list[str]
     suffix: str
+    keeps_columns = True
 
     def render(self, rows: Sequence[Record], predictions: Sequence[Prediction]) -> Piece:
         cells = [[row.get(column) for row in rows] for column in self.columns]

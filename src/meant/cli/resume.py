@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import shutil
 import sqlite3
 import tempfile
 import threading
@@ -101,7 +100,7 @@ def spooling(output: Path) -> Iterator[TextIO]:
         yield spool
         spool.seek(0)
         with replacing(output) as stream:
-            shutil.copyfileobj(spool.buffer, stream.buffer)
+            stream.buffer.writelines(spool.buffer)
 
 
 def _open(path: Path) -> sqlite3.Connection:

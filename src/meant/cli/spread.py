@@ -18,11 +18,13 @@ import pyarrow
 import ray
 from ray.data import DataContext, Datasource, ExecutionResources, ReadTask
 from ray.data.block import BlockMetadata
+from ray.data.exceptions import ExecutionTimeoutError
 from threadpoolctl import threadpool_limits
 
 from meant.cli.cluster import last_line
 from meant.cli.pieces import collect_seldom
 from meant.core.errors import MeantError
+from meant.core.progress import log
 from meant.runtime.session import THREADS
 
 Work = Callable[[Any], Any]
@@ -40,6 +42,8 @@ def spread(read: Callable[[], Iterable[Any]], work: Work) -> Generator[Any]:
     context.target_max_block_size = 1  # each item is then a block, and so a task
     context.execution_options.preserve_order = True
     workers = ray.cluster_resources().get("CPU", 0)
+    if not workers:
+        log.warning("The cluster has no CPU to give yet. Waiting for a node that has.")
     context.execution_options.resource_limits = ExecutionResources.for_limits(
         object_store_memory=_BYTES_UNDER_WAY + workers * _BYTES_A_WORKER
     )
@@ -55,6 +59,8 @@ def spread(read: Callable[[], Iterable[Any]], work: Work) -> Generator[Any]:
             if isinstance(result, MeantError):
                 raise result
             yield result
+    except ExecutionTimeoutError:
+        raise MeantError("Ray stopped making progress. Check that the cluster has a free CPU.") from None
     except ray.exceptions.RayError as error:
         raise MeantError(
             f"A Ray task failed: {last_line(error)} Each node needs the same meant, with the ray extra."

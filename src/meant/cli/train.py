@@ -54,7 +54,7 @@ def train(
     )
     model.save(output)
     lines = [
-        f"Saved a {method} model in {output}, after {time.perf_counter() - started:.1f} s.",
+        f"Saved the {method} model in {output}, after {time.perf_counter() - started:.1f} s.",
         _learned(model.summary, len(model.intents)),
         *_accuracy(model.summary),
         *_rejection(model.summary, model.decider.reject),

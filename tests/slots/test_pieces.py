@@ -13,6 +13,7 @@ from meant.core.text import canonical
 from meant.fitting.job import Job
 from meant.fitting.slots.annotation import annotate
 from meant.fitting.slots.selection import select_rows
+from meant.runtime.slots import scorers
 from meant.runtime.slots.chain import Chain
 from meant.runtime.slots.offsets import Offsets
 from meant.runtime.slots.tags import Kind, TagSet, read_tags
@@ -90,9 +91,8 @@ def test_the_chain_agrees_with_trying_every_path(seed):
         best += paths[shares.argmax()].tolist()
     assert chain.probabilities == pytest.approx(probabilities, abs=1e-4)
     assert chain.expected_transitions() == pytest.approx(transitions, abs=1e-4)
-    assert chain.best.tolist() == best
-    found = chain.slots()
-    assert (found.confidences <= probabilities[found.firsts, 2 * found.kinds + 1] + 1e-4).all()
+    assert chain.best() == best
+    assert all(share <= probabilities[first, 2 * kind + 1] + 1e-4 for first, _, kind, share in chain.slots())
 
 
 def test_the_chain_survives_extreme_scores_on_a_long_text():
@@ -100,7 +100,21 @@ def test_the_chain_survives_extreme_scores_on_a_long_text():
     scores = np.random.default_rng(0).normal(0, 200, (3000, 5)).astype(np.float32)
     chain = Chain(scores, np.array([3000]), tags.follows.astype(np.float32))
     assert chain.probabilities.sum(axis=1) == pytest.approx(1, abs=1e-2)
-    assert tags.follows[np.append(0, chain.best[:-1]), chain.best].all()
+    assert tags.follows[[0, *chain.best()[:-1]], chain.best()].all()
+
+
+def test_a_unit_with_no_likely_tag_is_outside():
+    tags = TagSet([Kind(str(number)) for number in range(200)], np.ones((1, 200), bool))
+    chain = Chain(np.zeros((2, len(tags)), np.float32), np.array([2]), tags.follows.astype(np.float32))
+    assert chain.best() == [0, 0]
+
+
+@quick
+@given(st.integers(0, 70), st.integers(1, 1200))
+def test_a_product_in_slices_is_the_product(count, width):
+    random = np.random.default_rng(0)
+    rows, weights = random.random((count, width)), random.random((width, 128))
+    assert np.allclose(scorers.product(rows, weights), rows @ weights)
 
 
 def test_large_data_is_cut_down_and_keeps_its_rare_slots():
@@ -116,4 +130,4 @@ def test_large_data_is_cut_down_and_keeps_its_rare_slots():
 
 
 def test_reading_tags():
-    assert np.array(read_tags(np.array([1, 2, 1, 0, 3, 4]))).T.tolist() == [[0, 2, 0], [2, 3, 0], [4, 6, 1]]
+    assert list(read_tags([1, 2, 1, 0, 3, 4])) == [(0, 2, 0), (2, 3, 0), (4, 6, 1)]

@@ -106,6 +106,27 @@ def test_the_example_bot_finds_new_values(bank):
     assert all(0.5 < slot.confidence <= 1 for slot in moved)
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["Send $20 to Tom. She needs it", "Hello. She wants me to send $5", "Pay $9 to Tom! He is waiting"],
+)
+def test_a_pronoun_that_opens_a_sentence_is_no_name(bank, text):
+    slots = found(bank, text, intents=["transfer_money"])
+    assert [value for name, value in slots if name == "recipient"] == ["Tom"] * ("Tom" in text)
+
+
+def test_dev_rows_move_the_confidences_and_no_slot():
+    names = ["Lima", "Kyiv", "Bern", "Doha", "Riga", "Baku", "Apia", "Male", "Suva", "Lome"]
+    frames = ["please fly me to [{}](target:city)", "one ticket from [{}](origin:city)"]
+    right = rows(fly=[frame.format(name) for frame in frames for name in names])
+    wrong = [each | {"slots": [each["slots"][0] | {"name": "other"}]} for each in right]
+    (higher,), (lower,) = (
+        meant.train(TRAVEL, dev=dev).predict("fly to Lisbon").slots for dev in (right, wrong)
+    )
+    assert (higher.name, higher.text) == (lower.name, lower.text) == ("target", "Lisbon")
+    assert higher.confidence > lower.confidence + 0.2
+
+
 def test_a_slot_stays_out_of_intents_that_lack_it(bank):
     assert found(bank, "send $25 to Olivia", intents=["greet"]) == []
     assert found(bank, "hello from Seattle", intents=["greet"]) == [("city", "Seattle")]

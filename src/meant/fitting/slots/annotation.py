@@ -75,16 +75,10 @@ def annotate(job: Job) -> Annotation:
 def unit_tags(rows: Sequence[Marked], units: Units) -> Ints:
     """Each unit's tag. `units` are those of the rows' texts."""
     tags = np.zeros(len(units), np.intp)
-    firsts, afters = _ranges(rows, units)
-    kinds = (mark.kind for row in rows for mark in row.marks)
-    for first, after, kind in zip(firsts.tolist(), afters.tolist(), kinds, strict=True):
-        write_tags(tags, first, after, kind)
+    for owner, row in enumerate(rows):
+        for mark in row.marks:
+            write_tags(tags, *units.covering(owner, mark.start, mark.end), mark.kind)
     return tags
-
-
-def _ranges(rows: Sequence[Marked], units: Units) -> tuple[Ints, Ints]:
-    spans = [(owner, mark.start, mark.end) for owner, row in enumerate(rows) for mark in row.marks]
-    return units.covering(*np.array(spans, np.intp).reshape(-1, 3).T)
 
 
 def _kind(span: Span) -> Kind:
@@ -109,11 +103,14 @@ def _marked(example: Example, numbers: dict[Kind, int], columns: dict[str, int])
 def _on_units(rows: Sequence[Marked], by_letter: bool) -> tuple[list[Marked], list[str]]:
     """Widens marks to whole units, with a message for each that grew."""
     units = Units([row.read for row in rows], by_letter)
-    firsts, afters = _ranges(rows, units)
-    widened = zip(units.starts[firsts].tolist(), units.ends[afters - 1].tolist(), strict=True)
+
+    def widened(owner: int, mark: Mark) -> Mark:
+        first, after = units.covering(owner, mark.start, mark.end)
+        return Mark(units.starts[first], units.ends[after - 1], mark.kind, mark.value)
+
     fitted, messages = [], []
-    for row in rows:
-        marks = tuple(Mark(*next(widened), *mark[2:]) for mark in row.marks)
+    for owner, row in enumerate(rows):
+        marks = tuple(widened(owner, mark) for mark in row.marks)
         fitted.append(row if marks == row.marks else replace(row, marks=marks))
         messages += [
             f"{row.place}: the span {reprlib.repr(row.read[old.start : old.end])} starts or ends inside a "

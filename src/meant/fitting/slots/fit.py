@@ -4,6 +4,7 @@ import numpy as np
 
 from meant.fitting.job import Job
 from meant.fitting.slots.annotation import annotate
+from meant.fitting.slots.calibration import fit_calibration
 from meant.fitting.slots.learning import learn
 from meant.fitting.slots.lexicon import fit_lexicon
 from meant.fitting.slots.samples import to_samples
@@ -47,4 +48,5 @@ def fit_tagger(job: Job, encoder: Encoder) -> Tagger | None:
     batch = int(np.ceil(step_units * len(samples.intents) / len(samples.tags)))
     random = np.random.default_rng(job.seed)
     tagger.scorer, tagger.transitions = learn(samples, annotation.tags, int(read / step_units), batch, random)
+    tagger.calibration = fit_calibration(tagger, job, encoder)
     return tagger

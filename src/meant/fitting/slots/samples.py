@@ -99,7 +99,7 @@ def _states(units: Units, encoder: Encoder, layers: Sequence[int]) -> tuple[Ints
 
 def _gazetteer(phrases: Ints, tags: Ints, real_units: int) -> tuple[Gazetteer, Ints]:
     """Also gives the SEEN column for training, in which no slot vouches for itself."""
-    firsts, afters, kinds = read_tags(tags)
+    firsts, afters, kinds = np.array([*read_tags(tags.tolist())], np.intp).reshape(-1, 3).T
     fits = afters - firsts <= features.LONGEST_PHRASE
     spans = (afters - firsts - 1)[fits], firsts[fits]
     real = spans[1] < real_units

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 from typing import NamedTuple
 
 from meant.core.dataset import Lexicon
@@ -20,8 +21,12 @@ _SWAPPED_SHARE = 0.8
 _LISTED_SHARE = 0.4
 _NEW_DIGITS_SHARE = 0.5
 _PUNCTUATED_SHARE = 0.1  # examples often lack a last mark, which would then be taken into the last slot
+_CONTINUED_SHARE = 0.15  # or a capital after a full stop would be taken for a name's
 _CUE_PURITY = 0.8
 _LONGEST_VALUE = 100
+_OPENING_UNITS = 4
+# To an encoder a pronoun looks like a name, and few examples show that it is none.
+_REMARKS = ("He", "She", "They", "It", "We", "You"), ("asked", "can wait", "knows", "said so", "will")
 _DIGIT = re.compile("[1-9]")
 
 
@@ -55,6 +60,7 @@ def swapped(
     pools: dict[tuple[int, ...], list[_Phrase]] = {}
     for row, phrases in zip(sources, phrased, strict=True):
         pools.setdefault(row.intents, []).extend(phrase for phrase in phrases if phrase.cue)
+    sequels = [each for each in (_openings(rows), _remarks(sources)) if each]
 
     def variant(row: Marked, phrases: list[_Phrase]) -> Marked:
         read, marks, done, moving = "", [], 0, dice.random() < _MOVED_SHARE
@@ -65,11 +71,26 @@ def swapped(
             marks.append(Mark(len(read), len(read) + len(value), phrase.kind))
             read, done = read + value + phrase.after, mark.end + len(own.after)
         read += row.read[done:]
-        if read[-1].isalnum() and dice.random() < _PUNCTUATED_SHARE:
+        if read[-1].isalnum() and (chance := dice.random()) < _PUNCTUATED_SHARE + _CONTINUED_SHARE:
             read += dice.choice(".?!")
+            if sequels and chance < _CONTINUED_SHARE:
+                read += " " + dice.choice(dice.choice(sequels))
         return replace(row, read=read, marks=tuple(marks))
 
     return [variant(sources[turn % len(sources)], phrased[turn % len(sources)]) for turn in range(count)]
+
+
+def _openings(rows: Sequence[Marked]) -> list[str]:
+    """The rows' first words, up to a slot, as they would start a sentence."""
+    before_slots = (row.read[: row.marks[0].start] if row.marks else row.read for row in rows)
+    openings = ("".join(cut(text.rstrip())[:_OPENING_UNITS]) for text in before_slots)
+    return [canonical(words[0].upper() + words[1:]) for words in openings if words]
+
+
+def _remarks(rows: Sequence[Marked]) -> list[str]:
+    """Short sentences about a pronoun, unless the examples mark it."""
+    values = {fold(row.read[mark.start : mark.end]) for row in rows for mark in row.marks}
+    return [f"{pronoun} {rest}" for pronoun, rest in product(*_REMARKS) if fold(pronoun) not in values]
 
 
 def _count(phrases: list[_Phrase]) -> int:

@@ -1,9 +1,11 @@
 """A linear chain over the units of many texts at once: tag probabilities, and the best tags."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
+from math import inf, log
+from operator import itemgetter
 
 import numpy as np
 
@@ -11,7 +13,13 @@ from meant.core.arrays import Floats, Ints
 from meant.runtime.slots.tags import read_tags
 
 _FLOOR = -30.0  # with this far below the best tag, and no further, some path always survives float32
-_VITERBI_CELLS = 1 << 21
+_UNLIKELY = 0.01  # no path through such a tag is any likelier than this
+
+_Option = tuple[int, float]
+"""A tag and its score."""
+_Path = tuple[float, int, "_Path | None"]
+"""Its total score, its last tag, and the path before that."""
+_total = itemgetter(0)
 
 
 class Steps:
@@ -24,6 +32,8 @@ class Steps:
         ranks = np.arange(edges[-1]) - edges[:-1].repeat(sizes)
         self.order = (lengths.cumsum() - lengths)[longest_first][ranks] + np.arange(len(sizes)).repeat(sizes)
         """The units, step after step."""
+        self.places = self.order.argsort()
+        """Where each unit is in `order`."""
         slices = [slice(*pair) for pair in pairwise(edges.tolist())]
         self.opening = slices[0]
         self.links = [
@@ -31,11 +41,6 @@ class Steps:
             for before, step in pairwise(slices)
         ]
         """Each later step's units, after the units that precede them."""
-
-    def restore(self, ordered: Floats) -> Floats:
-        restored = np.empty_like(ordered)
-        restored[self.order] = ordered
-        return restored
 
 
 @lru_cache(maxsize=128)
@@ -46,15 +51,6 @@ def _lone_steps(length: int) -> Steps:
 def _steps_of(lengths: Ints) -> Steps:
     """Laying out one short text would take as long as decoding it."""
     return _lone_steps(int(lengths[0])) if len(lengths) == 1 and lengths[0] <= 128 else Steps(lengths)
-
-
-class Found(NamedTuple):
-    """Slots, as ranges of units."""
-
-    firsts: Ints
-    afters: Ints
-    kinds: Ints
-    confidences: Floats
 
 
 @dataclass
@@ -70,24 +66,24 @@ class Chain:
     def __post_init__(self) -> None:
         self._steps = steps = _steps_of(self.lengths)
         odds = self.scores - self.scores.max(axis=1, keepdims=True)
-        self._odds = np.exp(np.maximum(odds, _FLOOR, out=odds), out=odds)
+        np.exp(np.maximum(odds, _FLOOR, out=odds), out=odds)
 
         # Forward and backward. `ahead` ends as each unit's odds times all that follows, scaled like `before`.
-        ahead = odds[steps.order]
+        ahead = odds.take(steps.order, axis=0)
         before = ahead.copy()
         totals = np.empty((len(odds), 1), odds.dtype)
-        ones = np.ones((odds.shape[1], 1), odds.dtype)
+        after = np.ones(odds.shape, odds.dtype)
+        ones = after[:1].T
         for earlier, step in [(None, steps.opening), *steps.links]:
             here = before[step]
             here *= self.weights[0] if earlier is None else before[earlier].dot(self.weights)
             here /= here.dot(ones, out=totals[step])
         ahead /= totals
-        after = np.ones_like(before)
         for earlier, step in reversed(steps.links):
             ahead[earlier] *= ahead[step].dot(self.weights.T, out=after[earlier])
-        self._before, self._ahead, self._totals = before, ahead, totals
+        self._before, self._ahead = before, ahead
         after *= before
-        self.probabilities = steps.restore(after)
+        self.probabilities = after.take(steps.places, axis=0)
         """Units by tags."""
 
     def expected_transitions(self) -> Floats:
@@ -98,48 +94,45 @@ class Chain:
         pairs[0] += self._ahead[self._steps.opening].sum(axis=0)
         return pairs * self.weights
 
-    @cached_property
-    def best(self) -> Ints:
-        """Each unit's tag on its text's most probable path."""
-        tags = self.probabilities.argmax(axis=1)
-        # A path with over half of all the probability is the best one. Only other texts need Viterbi.
-        firsts = self.lengths.cumsum() - self.lengths
-        units = np.arange(len(tags))
-        previous = tags[units - 1]
-        previous[firsts] = 0
-        shares = self._odds[units, tags] * self.weights[previous, tags]
-        logs = np.log(shares / self._steps.restore(self._totals)[:, 0] + 1e-37)
-        logs[shares == 0] = -np.inf
-        doubtful = np.add.reduceat(logs, firsts) <= np.log(0.5)
-        if doubtful.any():
-            again = doubtful.repeat(self.lengths)
-            tags[again] = _viterbi(self._odds[again], self.lengths[doubtful], self.weights)
-        return tags
+    def best(self) -> list[int]:
+        """Each unit's tag on its text's likeliest path, among the tags that are not unlikely there."""
+        units, tags = likely = (self.probabilities > _UNLIKELY).nonzero()
+        options: list[list[_Option]] = [[] for _ in range(len(self.scores))]
+        for unit, tag, score in zip(units.tolist(), tags.tolist(), self.scores[likely].tolist(), strict=True):
+            options[unit].append((tag, score))
+        best: list[int] = []
+        for length in self.lengths.tolist():
+            best += _viterbi(options[len(best) : len(best) + length], self.weights.item)
+        return best
 
-    def slots(self) -> Found:
-        """A slot's confidence is the least probability among its tags and its ending where it does."""
-        firsts, afters, kinds = read_tags(self.best)
-        chosen = self.probabilities[np.arange(len(self.best)), self.best]
-        least = np.minimum.reduceat(np.where(self.best > 0, chosen, 1), firsts)
-        going_on = self.probabilities[afters % len(chosen), 2 * kinds + 2]  # 0 at the start of a text
-        return Found(firsts, afters, kinds, np.maximum(np.minimum(least, 1 - going_on), 0))
+    def slots(self) -> Iterator[tuple[int, int, int, float]]:
+        """Each slot's first unit, the one after its last, its kind and its probability.
+
+        That is the least probability among its tags and its ending where it does.
+        """
+        tags, probability = self.best(), self.probabilities.item
+        for first, after, kind in read_tags(tags):
+            going_on = probability(after % len(tags), 2 * kind + 2)  # 0 at the start of a text
+            least = min(map(probability, range(first, after), tags[first:after]))
+            yield first, after, kind, max(min(least, 1 - going_on), 0.0)
 
 
-def _viterbi(odds: Floats, lengths: Ints, weights: Floats) -> Ints:
-    steps = _steps_of(lengths)
-    best = odds[steps.order]
-    best[steps.opening] *= weights[0]
-    rows = _VITERBI_CELLS // weights.size + 1
-    for earlier, step in steps.links:
-        before, here = best[earlier], best[step]
-        before /= before.max(axis=1, keepdims=True)
-        live = before.any(axis=0)
-        for row in range(0, len(here), rows):
-            part = slice(row, row + rows)
-            here[part] *= (before[part, live, None] * weights[live]).max(axis=1)
-    path = best.argmax(axis=1)
-    for earlier, step in reversed(steps.links):
-        path[earlier] = (best[earlier] * weights.T[path[step]]).argmax(axis=1)
-    tags = np.empty_like(path)
-    tags[steps.order] = path
-    return tags
+def _viterbi(options: list[list[_Option]], weight: Callable[[int, int], float]) -> list[int]:
+    """Most units have one option, so plain Python is quicker here than arrays over every pair of tags."""
+    paths: list[_Path] = [(0.0, 0, None)]
+    for own in options:
+        grown: list[_Path] = []
+        for tag, score in own:
+            highest, before = -inf, None
+            for path in paths:
+                if (odds := weight(path[1], tag)) and (total := path[0] + log(odds)) > highest:
+                    highest, before = total, path
+            if before:
+                grown.append((highest + score, tag, before))
+        paths = grown or [(0.0, 0, max(paths, key=_total))]  # any tag may be followed by "outside"
+    _, tag, before = max(paths, key=_total)
+    tags = []
+    while before:
+        tags.append(tag)
+        _, tag, before = before
+    return tags[::-1]

@@ -19,8 +19,17 @@ WORD, PREFIX, SUFFIX, SHAPE, PAIR, PREVIOUS, NEXT, TOKENS, SEEN, LISTED = range(
 COLUMNS = LISTED + 2
 
 LONGEST_PHRASE = 8
-_MULTIPLIER = np.uint32(0x9E3779B1)
-_POWERS = np.full((LONGEST_PHRASE, 1), _MULTIPLIER).cumprod(axis=0, dtype=np.uint32)
+_MULTIPLIER = 0x9E3779B1
+_POWERS = np.full((LONGEST_PHRASE, 1), _MULTIPLIER, np.uint32).cumprod(axis=0, dtype=np.uint32)
+_WITHIN_PHRASE = np.arange(LONGEST_PHRASE)[:, None]
+
+
+def _hashed(code: int, column: int) -> int:
+    return (code * COLUMNS + column) * _MULTIPLIER % 2**32
+
+
+_TOKEN_HASHES = np.array([_hashed(code, TOKENS) for code in range(8)], np.uint32).reshape(4, 2)
+"""By a unit's tokens after its first, and by whether it opens that one."""
 
 
 @lru_cache(maxsize=1 << 16)
@@ -41,7 +50,7 @@ def spelling_features(pieces: Sequence[str]) -> Ints:
 
 def phrase_hashes(words: Ints, units: Units) -> Ints:
     """Sizes by units: the hash of the phrase that starts at a unit, from 1 to LONGEST_PHRASE units long."""
-    positions = np.arange(len(words)) + np.arange(LONGEST_PHRASE)[:, None]
+    positions = np.arange(len(words)) + _WITHIN_PHRASE
     hashes = (words.take(positions, mode="clip") * _POWERS).cumsum(axis=0, dtype=np.uint32)
     hashes[positions >= units.bounds[1:][units.owners]] = 0
     return hashes
@@ -69,16 +78,12 @@ class Gazetteer(Part, kind="gazetteer"):
 
 def seen_feature(classes: Ints) -> Ints:
     """For each unit, the class of the longest known phrase around it, and its place in that phrase."""
-    feature = np.zeros(classes.shape[1], np.uint32)
-    extras, firsts = classes.nonzero()  # short phrases come first, and are written over
-    if not len(firsts):
-        return feature
-    sizes = extras + 1
-    within = np.arange(sizes.sum()) - (sizes.cumsum() - sizes).repeat(sizes)
-    places = 2 * (within == 0) + (within == extras.repeat(sizes))
-    codes = 4 * classes[extras, firsts].repeat(sizes) + places
-    feature[firsts.repeat(sizes) + within] = _hashed(codes, SEEN)
-    return feature
+    feature = [0] * classes.shape[1]
+    extras, firsts = found = classes.nonzero()  # short phrases come first, and are written over
+    for extra, first, number in zip(extras.tolist(), firsts.tolist(), classes[found].tolist(), strict=True):
+        for within in range(extra + 1):
+            feature[first + within] = _hashed(4 * number + 2 * (within == 0) + (within == extra), SEEN)
+    return np.array(feature, np.uint32)
 
 
 def unit_features(
@@ -91,9 +96,7 @@ def unit_features(
     joined = phrases[1, :-1] != 0
     features[1:, PREVIOUS] = (phrases[0, :-1] + PREVIOUS) * joined
     features[:-1, NEXT] = (phrases[0, 1:] + NEXT) * joined
-    features[:, TOKENS] = _hashed(
-        2 * np.minimum(alignment.last - alignment.first, 3) + alignment.opens, TOKENS
-    )
+    features[:, TOKENS] = _TOKEN_HASHES[np.minimum(alignment.last - alignment.first, 3), alignment.opens]
     features[:, SEEN] = seen_feature(gazetteer.find(phrases))
     for unit, column, feature in _listed_features(units, matches):
         features[unit, column] = feature
@@ -101,20 +104,12 @@ def unit_features(
 
 
 def _listed_features(units: Units, matches: Sequence[Sequence[Match]]) -> Iterator[tuple[int, int, int]]:
-    spans = [(owner, *match[:3]) for owner, own in enumerate(matches) for match in own]
-    if not spans:
-        return
-    owners, starts, ends, entities = np.array(spans).T
-    firsts, afters = units.covering(owners, starts, ends)
     taken: dict[int, list[int]] = {}
-    for first, after, entity in zip(firsts.tolist(), afters.tolist(), entities.tolist(), strict=True):
+    for owner, (start, end, entity, _) in ((row, match) for row, own in enumerate(matches) for match in own):
+        first, after = units.covering(owner, start, end)
         for unit in range(first, after):
             others = taken.setdefault(unit, [])
             if entity not in others and len(others) < COLUMNS - LISTED:
                 feature = crc32(struct.pack("<I??", entity, unit == first, unit == after - 1), LISTED)
                 yield unit, LISTED + len(others), feature
                 others.append(entity)
-
-
-def _hashed(codes: Ints, column: int) -> Ints:
-    return (codes * COLUMNS + column).astype(np.uint32) * _MULTIPLIER

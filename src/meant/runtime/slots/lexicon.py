@@ -98,10 +98,9 @@ class SlotLexicon(Part, kind="slot-lexicon"):
         units = Units(units.read) if units.by_letter else units
         words = list(map(fold, units.pieces))
         corrections = self._corrections(words)
-        starts, ends = units.starts.tolist(), units.ends.tolist()
         found = []
         for read, (low, high) in zip(units.read, pairwise(units.bounds.tolist()), strict=True):
-            own = read, words[low:high], starts[low:high], ends[low:high]
+            own = read, words[low:high], units.starts[low:high], units.ends[low:high]
             matches = {*self._listed(*own, corrections), *self._by_pattern(*own, on_timeout or _warn)}
             found.append(sorted(matches, key=lambda each: (each.start - each.end, -each.strength, each)))
         return found

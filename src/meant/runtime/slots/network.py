@@ -7,7 +7,7 @@ import numpy as np
 
 from meant.core.arrays import Bools, Floats, Ints
 from meant.runtime.slots.features import Gazetteer, positions_in, unit_features
-from meant.runtime.slots.tagger import Reading, UnitScorer
+from meant.runtime.slots.scorers import Reading, UnitScorer, product
 
 _UNITS_AT_ONCE = 512  # what they gather then stays in a core's cache
 
@@ -72,7 +72,7 @@ class SlotNetwork(UnitScorer, kind="slot-network"):
             around = _lone_neighbours(len(units), reach) if is_lone else neighbours(units.owners, reach)
             before = hidden.copy()
             for part in parts:
-                added = before.take(around[part], axis=0).reshape(-1, len(kernel)) @ kernel
+                added = product(before.take(around[part], axis=0).reshape(-1, len(kernel)), kernel)
                 added += bias
                 hidden[part] += np.maximum(added, 0, out=added)
-        return hidden[:-1] @ self.output + self.biases[-1]
+        return product(hidden[:-1], self.output) + self.biases[-1]

@@ -19,6 +19,8 @@ class Candidate(NamedTuple):
     kind: int
     """A place in the tag set, or `~entity` for an entity that no example marks."""
     confidence: float
+    probability: float = 0.0
+    """The chain's own, which settles disputes, so that calibration changes no slot."""
 
 
 Chooser = Callable[[Match, list[int]], tuple[int, float]]
@@ -40,7 +42,7 @@ def settle(
         slot for slot in tagged if _passes(slot, read, closed_by.get(slot.kind, []), matched, lexicon)
     ]
     holders = [-1] * len(read)
-    for index, (start, end, _, _) in enumerate(filter(None, slots)):
+    for index, (start, end, *_) in enumerate(filter(None, slots)):
         holders[start:end] = [index] * (end - start)
     final: set[int] = set()
 
@@ -60,17 +62,17 @@ def settle(
             same_span = rival[:2] == match[:2]
             if same_span and rival.kind in kinds:
                 share = choose(match, at_home)[1]
-                slots[index] = rival._replace(confidence=max(rival.confidence, round(confidence * share, 6)))
+                slots[index] = rival._replace(confidence=max(rival.confidence, confidence * share))
                 final.add(index)
                 continue
-            if rival.confidence >= _CONVINCED or not (at_home or (same_span and not kinds)):
+            if rival.probability >= _CONVINCED or not (at_home or (same_span and not kinds)):
                 continue
         for index in rivals:
             slots[index] = None
         kind, share = choose(match, at_home or kinds) if kinds else (~match.entity, 1.0)
         holders[match.start : match.end] = [len(slots)] * (match.end - match.start)
         final.add(len(slots))
-        slots.append(Candidate(match.start, match.end, kind, round(confidence * share, 6)))
+        slots.append(Candidate(match.start, match.end, kind, confidence * share))
     return sorted(filter(None, slots))
 
 

@@ -1,70 +1,26 @@
 """The slot tagger of every method: any scorer of units, a chain over its scores, and the user's lexicon."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import compress
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from meant.core.arrays import Bools, Floats, softmax
 from meant.core.prediction import Slot
-from meant.runtime.part import Part
 from meant.runtime.slots.chain import Chain
+from meant.runtime.slots.confidence import SlotCalibration
 from meant.runtime.slots.lexicon import Match, SlotLexicon
 from meant.runtime.slots.offsets import Offsets
 from meant.runtime.slots.precedence import Candidate, settle
+from meant.runtime.slots.scorers import Reading, UnitScorer
 from meant.runtime.slots.tags import Kind, TagSet
-from meant.runtime.slots.units import Alignment, Units
+from meant.runtime.slots.units import Units
 from meant.runtime.tagger import Tagger
 
 if TYPE_CHECKING:
     from tokenizers import Encoding
-
-
-@dataclass
-class Reading:
-    """What a scorer may look at."""
-
-    units: Units
-    alignment: Alignment
-    states: Sequence[Floats]
-    """Each text's token states in the tagger's layers."""
-    intents: Bools
-    """Texts by intents: the best one, and any other at 0.5 or more."""
-    matches: Sequence[Sequence[Match]]
-
-    def projected(self, weights: Floats) -> Floats:
-        """Every token's state times `weights`, as `alignment` numbers them, and then a row of zeros."""
-        projected = np.zeros((sum(map(len, self.states)) + 1, weights.shape[1]), np.float32)
-        done, waiting, size = 0, [], 0
-        for position, states in enumerate(self.states, 1):
-            waiting.append(states)
-            size += len(states)
-            if size >= 256 or position == len(self.states):  # few enough to be copied within the cache
-                joined = np.concatenate(waiting) if waiting[1:] else states
-                np.matmul(joined, weights, out=projected[done : done + size])
-                done, waiting, size = done + size, [], 0
-        return projected
-
-
-class UnitScorer(Part):
-    def scores(self, reading: Reading) -> Floats:
-        """Units by tags, as logits."""
-        raise NotImplementedError
-
-
-@dataclass(eq=False, repr=False)
-class LinearScorer(UnitScorer, kind="linear-unit-scorer"):
-    """A linear layer on the state of each unit's first token."""
-
-    weights: Floats
-    """State width by tags."""
-    bias: Floats
-
-    def scores(self, reading: Reading) -> Floats:
-        return reading.projected(self.weights)[reading.alignment.first] + self.bias
 
 
 @dataclass(eq=False, repr=False)
@@ -77,6 +33,8 @@ class SlotTagger(Tagger, kind="slot-tagger"):
     """None where no example has a slot, and the lexicon finds them all."""
     transitions: Floats | None = None
     """Tags by next tags, added to the scores. A text starts as if after tag 0."""
+    calibration: SlotCalibration | None = None
+    """None gives the chain's own probabilities."""
 
     @cached_property
     def _weights(self) -> Floats:
@@ -133,32 +91,36 @@ class SlotTagger(Tagger, kind="slot-tagger"):
                 )
         return list(map(self._slots, texts, read, found))
 
-    def _decode(self, scores: Floats, units: Units, has_kind: Bools) -> Iterable[tuple[int, Candidate]]:
+    def _decode(self, scores: Floats, units: Units, has_kind: Bools) -> Iterator[tuple[int, Candidate]]:
         """The slots that their text's intent has, each with that text."""
-        firsts, afters, kinds, confidences = Chain(scores, units.lengths, self._weights).slots()
-        owners = units.owners[firsts]
-        columns = units.starts[firsts], units.ends[afters - 1], kinds, confidences.astype(float).round(6)
-        slots = map(Candidate, *(column.tolist() for column in columns))
-        return compress(zip(owners.tolist(), slots, strict=True), has_kind[owners, kinds].tolist())
+        for first, after, kind, probability in Chain(scores, units.lengths, self._weights).slots():
+            if has_kind[(owner := units.owners.item(first)), kind]:
+                confidence = self.calibration.confidence(probability) if self.calibration else probability
+                yield (
+                    owner,
+                    Candidate(units.starts[first], units.ends[after - 1], kind, confidence, probability),
+                )
 
     def _slots(self, text: str, read: str, found: list[Candidate]) -> list[Slot]:
         offsets = Offsets(text, read) if found and text != read else None
         slots = []
-        for start, end, index, confidence in found:
+        for start, end, index, confidence, _ in found:
             kind = self._kinds[index]
             value = self.lexicon and self.lexicon.value(read[start:end], self._fillers.get(index, []))
             if offsets:
                 start, end = offsets.in_text(start, end)
             surface = text[start:end]
             details = kind.entity, kind.role, kind.group
-            slots.append(Slot(kind.name, start, end, surface, value or surface, confidence, *details))
+            slots.append(
+                Slot(kind.name, start, end, surface, value or surface, round(confidence, 6), *details)
+            )
         return slots
 
 
 def _choose(scores: Floats, units: Units, row: int, match: Match, kinds: list[int]) -> tuple[int, float]:
     if len(kinds) == 1:
         return kinds[0], 1.0
-    (first,), (after,) = units.covering(*np.array([[row], [match.start], [match.end]]))
+    first, after = units.covering(row, match.start, match.end)
     begins = 2 * np.array(kinds) + 1
     shares = softmax(scores[first, begins] + scores[first + 1 : after, begins + 1].sum(axis=0))
     return kinds[shares.argmax()], float(shares.max())

@@ -1,5 +1,6 @@
 """BIO tags. Tag 0 is outside any slot; `2k + 1` begins a slot of kind `k`, and `2k + 2` continues it."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -56,9 +57,11 @@ def write_tags(tags: Ints, first: int, after: int, kind: int) -> None:
     tags[first + 1 : after] = 2 * kind + 2
 
 
-def read_tags(tags: Ints) -> tuple[Ints, Ints, Ints]:
+def read_tags(tags: Iterable[int]) -> Iterator[tuple[int, int, int]]:
     """Each slot's first unit, the unit after its last, and its kind. The tags must keep the BIO rules."""
-    begins = tags % 2 == 1
-    firsts = begins.nonzero()[0]
-    stops = np.concatenate([begins | (tags == 0), [True]]).nonzero()[0]
-    return firsts, stops[stops.searchsorted(firsts, "right")], tags[firsts] // 2
+    first = opening = 0
+    for unit, tag in enumerate([*tags, 0]):
+        if not opening or tag != opening + 1:
+            if opening:
+                yield first, unit, opening // 2
+            first, opening = unit, tag

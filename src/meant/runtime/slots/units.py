@@ -1,10 +1,11 @@
 """Cuts texts into the units that get one tag each, and lines the units up with an encoder's tokens."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
-from itertools import chain
+from functools import cache
+from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -56,61 +57,50 @@ class Units:
     by_letter: bool = False
 
     def __post_init__(self) -> None:
-        each = [cut(text, self.by_letter) for text in self.read]
-        self.pieces = list(chain.from_iterable(each))
-        self.lengths: Ints = np.fromiter(map(len, each), np.intp, len(each))
-        self.bounds: Ints = _bounds(self.lengths)
+        # Plain Python, here and in `align`: on one short text NumPy's calls cost more than its loops save.
+        self.pieces: list[str] = []
+        self.starts: list[int] = []
+        """Each unit's offset in its own text, without the space before it."""
+        self.ends: list[int] = []
+        self._bounds = [0]
+        for text in self.read:
+            pieces = cut(text, self.by_letter)
+            ends = list(accumulate(map(len, pieces)))
+            self.pieces += pieces
+            self.starts += [start + (text[start] == " ") for start in [0, *ends][:-1]]
+            self.ends += ends
+            self._bounds.append(len(self.pieces))
+        self.bounds: Ints = np.array(self._bounds)
         """Text `i` has the units from `bounds[i]` up to `bounds[i + 1]`."""
-        self.owners: Ints = np.arange(len(each)).repeat(self.lengths)
+        self.lengths: Ints = self.bounds[1:] - self.bounds[:-1]
+        self.owners: Ints = np.arange(len(self.read)).repeat(self.lengths)
         """Each unit's text."""
 
     def __len__(self) -> int:
         return len(self.pieces)
 
-    @cached_property
-    def _edges(self) -> tuple[Ints, Ints, Ints]:
-        """Where units start, where they end, and where texts start, in the texts joined together."""
-        edges = _bounds(np.fromiter(map(len, self.pieces), np.intp, len(self)))
-        points = np.frombuffer("".join(self.read).encode("utf-32-le"), np.uint32)
-        return edges[:-1] + (points[edges[:-1]] == ord(" ")), edges[1:], edges[self.bounds[:-1]]
-
-    @cached_property
-    def starts(self) -> Ints:
-        """Each unit's offset in its own text, without the space before it."""
-        return self._edges[0] - self._edges[2][self.owners]
-
-    @cached_property
-    def ends(self) -> Ints:
-        return self._edges[1] - self._edges[2][self.owners]
-
-    def covering(self, owners: Ints, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
-        """The first unit that each span of characters touches, and the one after its last."""
-        own_starts, own_ends, bases = self._edges
-        bases = bases[owners]
-        return own_ends.searchsorted(bases + starts, "right"), own_starts.searchsorted(bases + ends)
+    def covering(self, owner: int, start: int, end: int) -> tuple[int, int]:
+        """The first unit that a span of one text's characters touches, and the one after its last."""
+        low, high = self._bounds[owner : owner + 2]
+        return bisect_right(self.ends, start, low, high), bisect_left(self.starts, end, low, high)
 
     def align(self, tokens: Sequence["Encoding"]) -> Alignment:
         """`tokens` are without special ones. A unit that the tokenizer dropped takes a neighbour's token.
 
         In a text with no token at all, units get the position after the last token of all the texts.
         """
-        starts, ends, bases = self._edges
-        counts = np.fromiter(map(len, tokens), np.intp, len(tokens))
-        bounds = _bounds(counts)
-        flat = chain.from_iterable(chain.from_iterable(each.offsets for each in tokens))
-        offsets = np.fromiter(flat, np.intp, 2 * bounds[-1]).reshape(-1, 2) + bases.repeat(counts)[:, None]
-        highest = bounds[1:][self.owners] - 1
-        first = np.minimum(offsets[:, 1].searchsorted(starts, "right"), highest)
-        last = np.maximum(np.minimum(offsets[:, 0].searchsorted(ends) - 1, highest), first)
-        if not counts.all():
-            bare = counts[self.owners] == 0
-            first[bare] = last[bare] = bounds[-1]
-        opens = np.ones(len(self), np.intp)
-        opens[1:] = (first[1:] != last[:-1]) | (first[1:] == bounds[-1])
-        return Alignment(first, last, opens)
-
-
-def _bounds(lengths: Ints) -> Ints:
-    bounds = np.zeros(len(lengths) + 1, np.intp)
-    lengths.cumsum(out=bounds[1:])
-    return bounds
+        aligned: list[int] = []
+        done, total = 0, sum(map(len, tokens))
+        for own, (low, high) in zip(tokens, pairwise(self._bounds), strict=True):
+            if not (offsets := own.offsets):
+                aligned += (total, total, 1) * (high - low)
+                continue
+            starts, ends = zip(*offsets, strict=True)
+            last, highest = -1, len(offsets) - 1
+            for start, end in zip(self.starts[low:high], self.ends[low:high], strict=True):
+                first = bisect_right(ends, start, 0, highest)
+                opens, last = first != last, bisect_left(starts, end, first + 1) - 1
+                aligned += done + first, done + last, opens
+            done += len(offsets)
+        flat = np.array(aligned, np.intp)
+        return Alignment(flat[::3], flat[1::3], flat[2::3])

@@ -8,8 +8,11 @@ import numpy as np
 import pytest
 import torch
 import transformers
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from meant.core.errors import ModelError
+from meant.core.text import canonical
 from meant.fitting.encoders import ENGLISH, load_encoder
 from meant.fitting.encoders.checkpoint import read_json, read_weights, to_checkpoint
 from meant.fitting.encoders.graph import build_graph
@@ -100,3 +103,10 @@ def test_another_architecture_gets_the_list_of_families(tmp_path):
     (tmp_path / "model.safetensors").touch()
     with pytest.raises(ModelError, match=r"a gpt2 model.*BERT, RoBERTa, XLM-R, DistilBERT and MPNet"):
         load_encoder(str(tmp_path))
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.lists(st.text() | st.sampled_from(["[SEP]", "don't", "Zürich", "中文", "x" * 120]), max_size=6))
+def test_word_by_word_gives_the_tokenizers_own_ids(bank, words):
+    encoder, text = bank.predictor.inner.encoder, canonical(" ".join(words))
+    assert encoder.tokenize([text]) == [encoder.tokenizer.encode(text, add_special_tokens=False).ids]

@@ -20,7 +20,7 @@ def sigmoid(logits: Floats) -> Floats:
 
 
 def unit_rows(vectors: Floats) -> Floats:
-    return vectors / np.maximum(np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True)), 1e-12)
+    return vectors / np.maximum(np.sqrt(np.vecdot(vectors, vectors))[..., None], 1e-12)
 
 
 def lead(scores: Floats) -> Floats:

@@ -21,6 +21,7 @@ USUAL_SCALE = 9.0
 
 _KERNEL = Kernel(sharpness=2.5, ngram_weight=0, ridge=0.15)
 _GUESS_RIDGE = 0.3
+_GUESS_WIDTH = 256  # further directions settle no more texts
 
 
 class FirstStage(NamedTuple):
@@ -48,12 +49,13 @@ def fit_first_stage(encoder: Encoder, arranged: Arranged, vectors: Floats) -> Fi
 
 
 def _fit_guess(averages: Floats, vectors: Floats) -> tuple[Affine, Floats]:
-    """Ridge regression to the vectors less their mean, and each row's unit guess by the other rows.
+    """Ridge regression to the vectors' main directions, and each row's unit guess by the other rows.
 
     A row's own vector would flatter its guess, as it cannot a new text's.
     """
     mean = averages.mean(axis=0)
     inputs, outputs = averages - mean, vectors - vectors.mean(axis=0)
+    outputs = outputs @ np.linalg.eigh(outputs.T @ outputs).eigenvectors[:, -_GUESS_WIDTH:]
     normal = inputs.T @ inputs + _GUESS_RIDGE * np.eye(len(mean), dtype=np.float32)
     spread = inputs @ np.linalg.inv(normal)
     weights = spread.T @ outputs

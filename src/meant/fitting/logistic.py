@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from meant.core.arrays import Floats
+from meant.core.arrays import Floats, Ints
 from meant.core.errors import UsageError
 from meant.fitting.held_out import HeldOut, held_out_of, held_out_on
 from meant.fitting.job import Fit, Job
@@ -18,6 +18,7 @@ from meant.runtime.classifier import Classifier
 from meant.runtime.encoder import Encoder
 from meant.runtime.heads import LinearHead
 from meant.runtime.scope import TopScore
+from meant.runtime.session import on_all_cores
 
 _FOLDS = 5
 _ENOUGH_HELD_OUT = 1000
@@ -44,9 +45,8 @@ def fit_logistic_classifier(job: Job, encoder: Encoder | None, settings: Logisti
         ngrams = fit_ngrams(rows.texts, rows.targets.shape[1])
         features = ngram_matrix(ngrams, rows.texts)
 
-    held_out = _cross_validate(features, rows, c, job.seed)
+    weights, bias, held_out = _fit_and_test(features, rows, c, job.seed)
     classifier = Classifier(len(job.intents), SingleLabel(1.0), TopScore(), encoder)
-    weights, bias = _regress(features, rows.targets, c)
     if encoder:
         classifier.head = LinearHead(weights, bias)
     else:
@@ -58,22 +58,37 @@ def fit_logistic_classifier(job: Job, encoder: Encoder | None, settings: Logisti
     )
 
 
+def _fit_and_test(features: Any, rows: Rows, c: float, seed: int) -> tuple[Floats, Floats, HeldOut]:
+    """The weights and biases from all rows, and the scores of as many folds as hold enough rows."""
+    import sklearn.linear_model  # noqa: F401  its libraries must be loaded before their threads are limited
+    from sklearn.exceptions import ConvergenceWarning
+    from threadpoolctl import threadpool_limits
+
+    dealt = folds(rows, _FOLDS, seed)
+    dealt = dealt[: 1 + np.searchsorted(np.cumsum([len(fold) for fold in dealt]), _ENOUGH_HELD_OUT)]
+
+    def without(fold: Ints) -> tuple[Floats, Floats, HeldOut]:
+        others = np.setdiff1d(np.arange(len(rows)), fold)
+        weights, bias = _regress(features[others], rows.targets[others], c)
+        return weights, bias, held_out_of(features[fold] @ weights + bias, rows.targets[fold].toarray())
+
+    # One fit gains nothing from threads: NumPy's and SciPy's fight for the cores.
+    with warnings.catch_warnings(), threadpool_limits(1):
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        warnings.filterwarnings("ignore", "The number of unique classes")
+        warnings.filterwarnings("ignore", "(?i).*line search")
+        fits = on_all_cores(without, [np.empty(0, int), *dealt])
+    return *fits[0][:2], HeldOut.joined([held_out for _, _, held_out in fits])
+
+
 def _regress(features: Any, targets: sparse.csr_array, c: float) -> tuple[Floats, Floats]:
     """Weights (features by columns) and biases. A row with several targets is shared among them."""
-    from sklearn.exceptions import ConvergenceWarning
     from sklearn.linear_model import LogisticRegression
-    from threadpoolctl import threadpool_limits
 
     cells = targets.tocoo()
     # With far more features than rows, the usual solver spends its time on its own bookkeeping.
     solver = {"solver": "newton-cg", "tol": 5e-4} if features.shape[1] > 10 * features.shape[0] else {}
-    # NumPy and SciPy each bring a thread pool, and the solver alternates between them; they fight for cores.
-    with warnings.catch_warnings(), threadpool_limits(1):
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        warnings.filterwarnings("ignore", "The number of unique classes")
-        fitted = LogisticRegression(C=c, max_iter=200, **solver).fit(
-            features[cells.row], cells.col, cells.data
-        )
+    fitted = LogisticRegression(C=c, max_iter=200, **solver).fit(features[cells.row], cells.col, cells.data)
     weights = np.zeros((features.shape[1], targets.shape[1]), np.float32)
     bias = np.full(targets.shape[1], -30, np.float32)
     if len(fitted.classes_) == 2:  # scikit-learn then gives one column, of log odds
@@ -82,15 +97,3 @@ def _regress(features: Any, targets: sparse.csr_array, c: float) -> tuple[Floats
     else:
         weights[:, fitted.classes_], bias[fitted.classes_] = fitted.coef_.T, fitted.intercept_
     return weights, bias
-
-
-def _cross_validate(features: Any, rows: Rows, c: float, seed: int) -> HeldOut:
-    """Stops once enough rows have been held out, so that large data pays for one fold."""
-    columns, tested = [np.empty((0, rows.targets.shape[1]), np.float32)], np.empty(0, int)
-    for fold in folds(rows, _FOLDS, seed):
-        if len(tested) < _ENOUGH_HELD_OUT:
-            others = np.setdiff1d(np.arange(len(rows)), fold)
-            weights, bias = _regress(features[others], rows.targets[others], c)
-            columns.append(features[fold] @ weights + bias)
-            tested = np.append(tested, fold)
-    return held_out_of(np.concatenate(columns), rows.targets[tested].toarray())

@@ -59,32 +59,32 @@ class _Gram:
             self.common = weighted[:, :_COMMON_NGRAMS].toarray()
             self.rare = weighted[:, _COMMON_NGRAMS:].T.tocsr()
 
-    def of(self, points: Points, centres: int | None = None) -> Floats:
-        """Points by the first `centres` centres."""
+    def of(self, points: Points, first: int = 0, out: Floats | None = None) -> Floats:
+        """Points by the centres from the `first` on."""
         sharpness = np.float32(self.kernel.sharpness)
-        block = (points.vectors * sharpness) @ self.vectors[:centres].T
+        block = np.matmul(points.vectors * sharpness, self.vectors[first:].T, out=out)
         block -= sharpness
         np.exp(block, out=block)
         if points.ngrams is None:
             return block
-        block += points.ngrams[:, :_COMMON_NGRAMS].toarray() @ self.common[:centres].T
-        rare, against = points.ngrams[:, _COMMON_NGRAMS:], self.rare[:, :centres]
+        block += points.ngrams[:, :_COMMON_NGRAMS].toarray() @ self.common[first:].T
+        rare = points.ngrams[:, _COMMON_NGRAMS:]
+        against = self.rare[:, first:] if first else self.rare
 
         def add_rare(start: int) -> None:
-            block[start : start + 256] += (rare[start : start + 256] @ against).toarray()
+            block[start : start + 128] += (rare[start : start + 128] @ against).toarray()
 
-        on_all_cores(add_rare, range(0, len(block), 256))
+        on_all_cores(add_rare, range(0, len(block), 128))
         return block
 
 
 def _own_gram(gram: _Gram, points: Points) -> Floats:
-    """Only the lower triangle is valid. Transposed, it is the upper one in the order that LAPACK wants."""
-    count = len(points.vectors)
-    matrix = np.zeros((count, count), np.float32)
-    for start in range(0, count, _BLOCK):
-        end = min(start + _BLOCK, count)
-        matrix[start:end, :end] = gram.of(points.take(slice(start, end)), end)
-    return matrix
+    """In the order that LAPACK wants. Only the lower triangle is valid."""
+    matrix = np.zeros((len(points.vectors),) * 2, np.float32)
+    for start in range(0, len(matrix), _BLOCK):
+        rows = slice(start, start + _BLOCK)
+        gram.of(points.take(rows), start, out=matrix[rows, start:])
+    return matrix.T
 
 
 def solve_exactly(
@@ -103,9 +103,9 @@ def solve_exactly(
     everyone = np.arange(len(targets))
     matrix = _own_gram(_Gram(kernel, points), points)
     matrix[everyone, everyone] += kernel.ridge * looseness
-    factor, _ = lapack.spotrf(matrix.T, overwrite_a=True)
-    weights, _ = lapack.spotrs(factor, targets)
-    inverse_factor, _ = lapack.strtri(factor, overwrite_c=True)
+    factor, _ = lapack.spotrf(matrix, lower=True, overwrite_a=True)
+    weights = np.ascontiguousarray(lapack.spotrs(factor, targets, lower=True)[0])
+    inverse_factor = lapack.strtri(factor, lower=True, overwrite_c=True)[0].T
     inverse_diagonal = np.einsum("ij,ij->i", inverse_factor, inverse_factor)
     held_out = targets - weights / inverse_diagonal[:, None]
 
@@ -116,9 +116,7 @@ def solve_exactly(
     for group in twins:
         held_out[group] = without(group)
     group_held_out = [np.empty((0, targets.shape[1]), np.float32), *map(without, groups)]
-    return Solution(
-        everyone, np.ascontiguousarray(weights), everyone, held_out, np.concatenate(group_held_out)
-    )
+    return Solution(everyone, weights, everyone, held_out, np.concatenate(group_held_out))
 
 
 def solve_on_centres(
@@ -136,7 +134,7 @@ def solve_on_centres(
     """
     gram = _Gram(kernel, points.take(centres))
     # The normal equations square the condition number, so they need double precision.
-    normal = _own_gram(gram, points.take(centres)).T.astype(np.float64, order="F")
+    normal = _own_gram(gram, points.take(centres)).astype(np.float64, order="F")
     normal[np.diag_indices_from(normal)] += 1e-3
     normal *= kernel.ridge
     moments = np.zeros((len(centres), targets.shape[1]))
@@ -147,10 +145,10 @@ def solve_on_centres(
             batch = rows[start : start + _BLOCK]
             trust = looseness[batch, None].astype(np.float64) ** -0.5
             block = gram.of(points.take(batch)) * trust
-            blas.dsyrk(1.0, block.T, beta=1.0, c=normal, overwrite_c=True)
+            blas.dsyrk(1.0, block.T, beta=1.0, c=normal, lower=True, overwrite_c=True)
             moments += ((targets[batch] * trust).T @ block).T
             advance(len(batch))
-        solved = cho_solve(cho_factor(normal, check_finite=False), moments, check_finite=False)
+        solved = cho_solve(cho_factor(normal, lower=True, check_finite=False), moments, check_finite=False)
         return np.ascontiguousarray(solved, np.float32)
 
     with progress("Fitting", len(looseness)) as advance:

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from meant.core.arrays import Floats
-from meant.runtime.encoder import open_tokenizer
 from meant.runtime.part import File, Part
 from meant.runtime.session import equal_length_batches, on_all_cores, open_session
+from meant.runtime.tokenizing import open_tokenizer
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession

@@ -13,6 +13,7 @@ from meant.core.batches import batches
 from meant.core.progress import progress
 from meant.runtime.part import File, Part
 from meant.runtime.session import equal_length_batches, on_all_cores, open_session
+from meant.runtime.tokenizing import TokenIds, open_tokenizer
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
@@ -31,16 +32,6 @@ class Encoded:
     @cached_property
     def vectors(self) -> Floats:
         return unit_rows(self.pooled)
-
-
-def open_tokenizer(tokenizer: File) -> "Tokenizer":
-    from tokenizers import Tokenizer
-
-    opened = Tokenizer.from_buffer(tokenizer.data)
-    opened.no_padding()
-    opened.no_truncation()
-    opened.encode_special_tokens = True  # a typed "[SEP]" is text, not a marker
-    return opened
 
 
 class TextEncoder:
@@ -99,14 +90,16 @@ class Encoder(TextEncoder, Part, kind="encoder"):
         return open_tokenizer(self.tokenizer_file)
 
     @cached_property
+    def _token_ids(self) -> TokenIds:
+        return TokenIds(self.tokenizer)
+
+    @cached_property
     def _session(self) -> "InferenceSession":
         return open_session(self.graph.data)
 
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
         """Token ids, without `opening` and `closing`. Texts must be in `canonical` form."""
-        if len(texts) == 1:  # waking the tokenizer's threads costs more than one text does
-            return [self.tokenizer.encode(texts[0], add_special_tokens=False).ids]
-        return [tokens.ids for tokens in self.tokenizer.encode_batch_fast(texts, add_special_tokens=False)]
+        return self._token_ids.of(texts)
 
     def read(self, texts: Sequence[str]) -> Encoded:
         return self.encode(self.tokenize(texts))

@@ -93,14 +93,14 @@ class Ngrams(Part, kind="ngrams"):
 
     @cached_property
     def _columns(self) -> Ints:
-        columns = np.full(BUCKETS, len(self.buckets), np.int32)
+        columns = np.full(BUCKETS, len(self.buckets), np.min_scalar_type(len(self.buckets)))
         columns[self.buckets] = np.arange(len(self.buckets))
         return columns
 
     def vectorize(self, texts: Sequence[str]) -> SparseRows:
         """Words and characters weigh the same. Unknown n-grams count in the length, and dilute the rest."""
         counted = count_ngrams(texts)
-        columns = self._columns[counted.buckets]
+        columns = self._columns[counted.buckets].astype(np.int32)
         values = (1 + np.log(counted.counts, dtype=np.float32)) * self.rarity[columns]
         halves = 2 * counted.owners + (counted.buckets >> _BUCKET_BITS)
         values /= np.sqrt(2 * np.bincount(halves, values * values), dtype=np.float32)[halves]

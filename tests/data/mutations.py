@@ -83,6 +83,7 @@ def sources():
     book, packed = Workbook(), io.BytesIO()
     for row in [("text", "intent", "seen"), ("to Oslo", "go", datetime(2020, 1, 2)), ("hi", 7, True)]:
         book.active.append(row)
+    book.active.merge_cells("B2:B3")
     book.save(packed)
     found["xlsx"] = {"a.xlsx": packed.getvalue()}
     found["parquet"] = {"a.parquet": _parquet({"text": ["to Oslo", "hi"], "label": [0, 1]}, _FEATURES)}
@@ -96,7 +97,7 @@ def spoiled(files, random):
         files[path] = _spoiled_file(path, files[path], random)
     match random.randint(0, 19):
         case 17:
-            return {"a.zip": _spoiled_bytes(_zipped(files, random.choice([0, 8, 12, 14])), random)}
+            return {"a.zip": _spoiled_bytes(_zipped(files, random.choice([0, 0, 8, 8, 14])), random)}
         case 18:
             files[path] = _spoiled_bytes(gzip.compress(files[path], mtime=0), random)
         case 19:

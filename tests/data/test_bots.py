@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pytest
@@ -143,6 +144,17 @@ def test_clu(fixtures):
     ]
     assert dataset.lexicon == Lexicon({}, {"city": Lookup(CITIES)}, ORDER)
     assert read(fixtures / "clu.json", language="de").examples == dataset.examples[1:2]
+
+
+@pytest.mark.parametrize(
+    ("required", "closed"), [(["list"], True), (["learned", "list"], True), (["learned"], False)]
+)
+def test_a_clu_list_is_closed_where_it_is_required(fixtures, put, required, closed):
+    project = json.loads((fixtures / "clu.json").read_bytes())
+    project["assets"]["entities"][0]["requiredComponents"] = required
+    dataset = read(put("clu.json", project))
+    assert dataset.lexicon.lookups["city"].closed == closed
+    assert dataset.passed_over.total() == ("learned" in required)
 
 
 def test_a_bare_list_of_clu_utterances(put):

@@ -51,6 +51,8 @@ def test_a_mapping_in_python():
         ("a.json", ["a", " "], "item 2: a label is empty"),
         ("a.txt", "a\nout-of-scope\n", "where no label fits"),
         ("a.txt", "\n", "No label found"),
+        ("a.txt", "```\na\n```\n", "a.txt:1: .*fence"),
+        ("a.txt", "café\ncafe\u0301\n", "repeated"),
     ],
 )
 def test_mistakes(put, name, content, message):

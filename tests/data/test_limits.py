@@ -4,9 +4,12 @@ import tracemalloc
 import zipfile
 from contextlib import suppress
 
+import pyarrow
 import pytest
+from pyarrow.parquet import write_table
 
 from meant.core.errors import DataError
+from meant.core.patterns import problem_with
 from meant.data import read
 
 CSV = "text,intent\nhello,greet\n"
@@ -51,6 +54,58 @@ def test_short_rows_under_a_wide_header_take_little_memory(put):
     tracemalloc.stop()
     assert len(dataset.examples) == 2000
     assert peak < 10_000_000
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "(?:" * 30 + "a" + ")+" * 30,
+        "(a{1000}[)]){1000}",
+        "a{000000000000000099999999}",
+        "a{99999}" * 2,
+        "(?x)a{1 000 000}",
+        "(?x)a{1#\n000000}",
+        "(?x)(a{1000}) {1000}",
+        "(?x)(a{1000} # (\n){1000}",
+        "(a{1000})(?#(){1000}",
+        "(a{1000}[[:alpha:](]){1000}",
+    ],
+)
+def test_a_pattern_that_would_unroll_without_end_is_refused(pattern):
+    assert "repeats multiply" in problem_with(pattern)
+
+
+@pytest.mark.parametrize(
+    "pattern", [r"(\d{4}[ -]?){4}" * 9, r"(?:\w+\.)+" * 30, r"(?x) (\d{3}) - \d{4}  # phone", "a{0,99999999}"]
+)
+def test_a_usual_pattern_is_not(pattern):
+    assert problem_with(pattern) is None
+
+
+def test_what_a_source_brings_in_counts_towards_the_limit(put, tmp_path, monkeypatch):
+    for module in ("files", "reading"):
+        monkeypatch.setattr(f"meant.data.{module}.MAX_FILE_BYTES", 10_000)
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        for name in "abc":
+            archive.writestr(f"{name}.csv.gz", gzip.compress(CSV.encode() * 300))
+    put("cities.txt", "a" * 3000)
+    lookups = put("nlu.md", "## intent:a\n- hi\n## lookup:city\n" + "cities.txt\n" * 4)
+    entity = "type: entity\nname: e\nvalues: [" + "a" * 3000 + "]\n---\n"
+    slots = put("a.yml", entity + "type: intent\nname: i\nutterances: ['[e][e][e][e]']\n")
+    write_table(pyarrow.table({"text": [None] * 1000}), tmp_path / "a.parquet")
+    for path in (tmp_path / "a.zip", lookups, slots, tmp_path / "a.parquet"):
+        with pytest.raises(DataError, match="over the limit"):
+            read(path)
+
+
+def test_a_damaged_archive_or_a_nul_in_a_path_gives_a_message(put, tmp_path):
+    for method, message in ((zipfile.ZIP_STORED, "cannot be read"), (zipfile.ZIP_BZIP2, "Deflate")):
+        with zipfile.ZipFile(path := tmp_path / "a.zip", "w", method) as archive:
+            archive.writestr("a.csv", CSV)
+        with pytest.raises(DataError, match=message):
+            read(put("a.zip", path.read_bytes()[:40] + path.read_bytes()[48:]))
+    with pytest.raises(DataError, match="cannot be read"):
+        read(put("nlu.md", "## intent:a\n- café\n## lookup:city\na\0b\n"))
 
 
 def test_a_missing_file(tmp_path):

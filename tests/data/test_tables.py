@@ -169,6 +169,59 @@ def test_workbook_sheets_and_number_formats(tmp_path):
     assert dataset.passed_over == {"sheets with no text and label columns": 1}
 
 
+def test_a_label_that_is_merged_down_belongs_to_each_row(tmp_path):
+    path = tmp_path / "bot.xlsx"
+    book = workbook(path, data=[("Our intents",), ("text", "intent"), *ROWS])
+    for cells in ("A1:B1", "B3:B4", "B5:B9"):
+        book["data"].merge_cells(cells)
+    book.save(path)
+    assert read(path).examples == CLEAN
+
+
+def test_an_empty_label_cell_is_a_gap_in_every_kind_of_table(put, tmp_path):
+    path = put("data.csv", table("text,intent\n") + "not labelled yet,\nwho won,out-of-scope\n")
+    pd.read_csv(path).to_parquet(tmp_path / "data.parquet")
+    for source in (path, pd.read_csv(path), tmp_path / "data.parquet"):
+        dataset = read(source)
+        assert dataset.examples == [*CLEAN, Example("who won", None)]
+        assert dataset.passed_over == {"rows with no label": 1}
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("text,label,intent,confidence\n", "{text},{label},track,0.9\n"),
+        ("text,True Label,confidence,intent,predicted_confidence\n", "{text},{label},1,other,0.1\n"),
+        ("text,label,intent,confidence\n", "{text},,{label},0.9\n"),
+        ("text,category,intent,confidence\n", "{text},shoes,{label},0.9\n"),
+        ("text,label,intent\n", "{text},{n},{label}\n"),
+        (
+            "text;label;intent;confidence;slots\n",
+            '{text};{label};x;1;[{{"start": 0, "end": 1, "name": "n"}}]\n',
+        ),
+    ],
+)
+def test_a_persons_labels_come_before_a_models_answers(put, header, row):
+    assert read(put("data.csv", table(header, row))).examples == CLEAN
+
+
+@pytest.mark.parametrize("header", ["text,category,intent,confidence\n", "text,label,intent,seen\n"])
+def test_two_columns_of_the_same_labels_that_differ_need_a_choice(put, header):
+    path = put("data.csv", table(header, "{text},{label},track,0.9\n"))
+    with pytest.raises(DataError, match=r"differ on some rows.*--label-column"):
+        read(path)
+    assert read(path, label_column=header.split(",")[1]).examples == CLEAN
+
+
+@pytest.mark.parametrize("feature", ['{"feature": {"names": ["a", "b"]}}', '[{"names": ["a", "b"]}]'])
+def test_parquet_with_a_list_of_classes(tmp_path, feature):
+    metadata = {"huggingface": '{"info": {"features": {"labels": ' + feature + "}}}"}
+    write_table(
+        pyarrow.table({"text": ["hi"], "labels": [[1, 0]]}, metadata=metadata), tmp_path / "a.parquet"
+    )
+    assert read(tmp_path / "a.parquet").examples == [Example("hi", ("b", "a"))]
+
+
 def test_parquet_with_class_names(tmp_path):
     features = b'{"info": {"features": {"label": {"names": ["track", "refund"]}, "text": {}}}}'
     columns = {"text": [text for text, _ in ROWS], "label": [0, 0, 1, 1]}
@@ -179,9 +232,9 @@ def test_parquet_with_class_names(tmp_path):
 @pytest.mark.parametrize(
     ("labels", "intents"),
     [
-        ([1, 2, None], ["1", "2", None]),
-        (pd.array([1, 2, None], dtype="Int64"), ["1", "2", None]),
-        (pd.Categorical(["nan", "out-of-scope", None]), ["nan", None, None]),
+        ([1, 2, None], ["1", "2"]),
+        (pd.array([1, 2, None], dtype="Int64"), ["1", "2"]),
+        (pd.Categorical(["nan", "out-of-scope", None]), ["nan", None]),
         ([["a", "b"], [], ["a"]], [("a", "b"), None, ("a",)]),
         (["['a', 'b']", '["a"]', "[]"], [("a", "b"), ("a",), None]),
     ],

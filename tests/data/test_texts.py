@@ -94,6 +94,11 @@ def test_standard_input_yields_a_line_before_the_next_arrives(monkeypatch):
             assert [row.text for row in texts] == ["", "caf\ufffd"]
 
 
+def test_an_accent_may_first_come_after_the_head(put, monkeypatch):
+    monkeypatch.setattr("meant.data.texts._HEAD_BYTES", 100)
+    assert texts_of(put("a.txt", "hello\n" * 50 + "café\n"))[1][-1] == "café"
+
+
 def test_memory_does_not_grow_with_the_input(put, monkeypatch):
     monkeypatch.setattr("meant.data.texts._HEAD_BYTES", 10_001)
     path = put("a.csv", "id,text\n" + f"1,{'é' * 500}\n" * 10_000)

@@ -117,6 +117,16 @@ def test_a_lexicon_that_is_an_input_is_left_alone(fixtures, tmp_path):
     assert not (tmp_path / "bot.tsv").exists()
 
 
+def test_the_lexicon_of_another_file_is_not_replaced(fixtures, tmp_path):
+    lexicon = write(read(fixtures / "snips.json"), tmp_path / "bot.jsonl")[1]
+    before = lexicon.read_bytes()
+    with pytest.raises(UsageError, match="another lexicon"):
+        write(read(fixtures / "rasa.yml"), tmp_path / "bot.csv")
+    assert lexicon.read_bytes() == before
+    write(read(fixtures / "rasa.yml"), tmp_path / "bot.jsonl")
+    assert lexicon.read_bytes() != before
+
+
 def test_an_unknown_ending(tmp_path):
     with pytest.raises(UsageError, match=r"\.jsonl"):
         write(Dataset([Example("a", "b")]), tmp_path / "a.docx")

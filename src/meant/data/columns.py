@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from meant.core.errors import DataError
 
@@ -36,8 +36,12 @@ class Role:
     """Patterns, the surest first. Two columns that match the same one are ambiguous."""
 
     def rank(self, name: str) -> int | None:
-        plain = plain_name(name)
-        return next((rank for rank, usual in enumerate(self.usual_names) if re.fullmatch(usual, plain)), None)
+        match = self._pattern.fullmatch(plain_name(name))
+        return int(str(match.lastgroup)[1:]) if match else None
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        return re.compile("|".join(f"(?P<_{rank}>{usual})" for rank, usual in enumerate(self.usual_names)))
 
     def candidates(self, names: Iterable[str], asked: str | None) -> list[str]:
         """The names that fit best."""

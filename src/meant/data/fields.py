@@ -7,11 +7,12 @@ from itertools import chain
 from typing import Any
 
 from meant.core.progress import log
-from meant.data.cells import decoded
+from meant.data.cells import cell_of, decoded
 from meant.data.columns import LABEL, ColumnError, plain_name
 
 _Records = Sequence[Mapping[str, Any]]
 
+_MOST_RIVALS = 20
 _BY_A_PERSON = re.compile(
     r"labels?|(label|intent) (name|text)|(true|gold|correct|corrected|expected|human) (label|intent)s?"
 )
@@ -56,7 +57,7 @@ def fields_among(
         label = _label_column(label, names, answers, records, place)
     if answers and label not in answers:
         # What `predict` wrote after its answer is the model's too, and says nothing of a person's label.
-        after = names[names.index(answers[0]) :]
+        after = set(names[names.index(answers[0]) :])
         names = [name for name in names if name not in after or plain_name(name) != "slots"]
     others = {plain_name(name): name for name in names if name != label}
 
@@ -81,8 +82,9 @@ def _label_column(
     likeliest: str, names: Sequence[str], answers: Sequence[str], records: _Records, place: str
 ) -> str:
     """A person's labels come before a model's answers, and a column that is filled before an empty one."""
-    rivals = [name for name in names if name not in (likeliest, "intent", *answers)]
-    rivals = [name for name in rivals if LABEL.rank(name) is not None and _is_filled(name, records)]
+    taken = {likeliest, "intent", *answers}
+    rivals = [name for name in names if name not in taken and LABEL.rank(name) is not None]
+    rivals = [name for name in rivals[:_MOST_RIVALS] if _is_filled(name, records)]
     if answers and not _is_filled(likeliest, records):
         likeliest = LABEL.candidates(answers, None)[0]
     if not rivals:
@@ -103,10 +105,11 @@ def _label_column(
 
 
 def _is_filled(column: str, records: _Records) -> bool:
-    return any(str(row.get(column, "")).strip() for row in records)
+    return any(cell_of(row.get(column)).strip() for row in records)
 
 
 def _disagree(one: str, other: str, records: _Records) -> bool:
-    pairs = {(str(row.get(one, "")).strip(), str(row.get(other, "")).strip()) for row in records}
-    known = {first for first, _ in pairs} - {""}
-    return any(first and first != second and second in known for first, second in pairs)
+    pairs = {(cell_of(row.get(one)).strip(), cell_of(row.get(other)).strip()) for row in records}
+    both = [pair for pair in pairs if all(pair)]
+    is_one_scheme = bool({first for first, _ in both} & {second for _, second in both})
+    return is_one_scheme and any(first != second for first, second in both)

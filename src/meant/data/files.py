@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import os
 import re
 import zipfile
 import zlib
@@ -19,6 +20,8 @@ from meant.data.documents import Entry, parse_json, parse_yaml
 
 GZIP_MAGIC = b"\x1f\x8b"
 ZIP_MAGIC = b"PK\x03\x04"
+BYTES_A_CELL = 50
+"""What a cell counts towards the size limit beside its text, where a format packs empty ones to nothing."""
 
 # What editors and spreadsheets save.
 _ENCODINGS = (
@@ -26,6 +29,7 @@ _ENCODINGS = (
     *(f"cp{page}" for page in (874, 932, 949, *range(1250, 1259))),
     *("gb18030", "big5", "mac-roman"),
 )
+_ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[{\]])')
 _YAML_START = re.compile(r"""(\s*+#.*+)*+\s*+(---|%YAML|["']?\w+["']? *:(\s|$))""")
 
@@ -56,6 +60,8 @@ def input_errors(name: str) -> Iterator[None]:
     """Turns what can go wrong in fetching a file's text into a message."""
     try:
         yield
+    except DataError:
+        raise
     except FileNotFoundError:
         raise DataError(f"{name} does not exist. Check the path.") from None
     except UnicodeDecodeError as error:
@@ -64,8 +70,8 @@ def input_errors(name: str) -> Iterator[None]:
         ) from None
     except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, NotImplementedError) as error:
         raise DataError(f"{name} cannot be unpacked ({error}). Export or download it again.") from None
-    except OSError as error:
-        raise DataError(f"{name} cannot be read: {error.strerror or error}.") from None
+    except (OSError, ValueError) as error:  # a NUL in a path, or a wrong offset in an archive
+        raise DataError(f"{name} cannot be read: {getattr(error, 'strerror', None) or error}.") from None
 
 
 def check_size(size: float, name: str) -> None:
@@ -123,6 +129,9 @@ class File:
         check_size(sum(member.file_size for member in archive.infolist()), self.name)
         if any(member.flag_bits & 1 for member in archive.infolist()):
             raise DataError(f"{self.name} needs a password. Unpack it, and name the folder.")
+        # zipfile unpacks the other methods without bound, whatever size the archive states.
+        if any(member.compress_type not in _ZIP_METHODS for member in archive.infolist()):
+            raise DataError(f"{self.name} is not packed with Deflate. Unpack it, and name the folder.")
         return archive
 
     @cached_property
@@ -171,4 +180,5 @@ class File:
     def leaves_root(self) -> bool:
         if self.root is None or not isinstance(self.location, Path):
             return False
-        return not self.location.resolve().is_relative_to(self.root.resolve())
+        with input_errors(self.name):
+            return not Path(os.path.realpath(self.location)).is_relative_to(self.root.resolve())

@@ -37,11 +37,12 @@ def read_labels(source: LabelSource) -> dict[str, str]:
     labels: dict[str, str] = {}
     places: dict[str, str] = {}
     for place, given, description in items:
-        label = (text_in(given, place) or "").strip()
+        if (label := intent_named(text_in(given, place) or "")) is None:
+            raise DataError(f"{place}: {OUT_OF_SCOPE!r} is the answer where no label fits. Remove it.")
         if not label:
             raise DataError(f"{place}: a label is empty. Name it, or remove it.")
-        if intent_named(label) is None:
-            raise DataError(f"{place}: {OUT_OF_SCOPE!r} is the answer where no label fits. Remove it.")
+        if label.startswith("```"):
+            raise DataError(f"{place}: {label[:40]!r} is Markdown's fence, and no label. Remove that line.")
         if label in labels:
             raise DataError(f"{place}: the label {label!r} is repeated from {places[label]}. Keep one.")
         if len(labels) == MAX_INTENTS:

@@ -54,8 +54,8 @@ def read_table(lines: Sequence[Line], name: str, reading: Reading) -> None:
             reading.pass_over("rows with no text", f"{name}:{number}")
 
 
-def read_records(placed: Sequence[tuple[str, Record]], reading: Reading) -> None:
-    """Takes each record with its place."""
+def read_records(placed: Sequence[tuple[str, Record]], reading: Reading, *, is_table: bool = False) -> None:
+    """Takes each record with its place. A null label is out of scope, but in a table it is an empty cell."""
     if not placed:
         return
     first, records, wanted = placed[0][0], [record for _, record in placed], reading.columns
@@ -68,6 +68,8 @@ def read_records(placed: Sequence[tuple[str, Record]], reading: Reading) -> None
         raise LABEL.not_found(names, first)
     found = fields_among(names, records, text, label, questions, wanted.label is not None, first)
     for place, record in placed:
+        if is_table and found.label and is_missing(record.get(found.label)):
+            record = {**record, found.label: ""}
         _read_record(record, found, place, reading)
 
 

@@ -75,7 +75,8 @@ def _read(source: Source, reading: Reading) -> Dataset:
         for number, example in enumerate(items, 1):
             reading.keep(example if example.place else replace(example, place=f"row {number}"))
     else:
-        read_records([_placed_record(item, number) for number, item in enumerate(items, 1)], reading)
+        placed = [_placed_record(item, number) for number, item in enumerate(items, 1)]
+        read_records(placed, reading, is_table=hasattr(source, "columns"))
     return reading.finish("the data")
 
 

@@ -8,14 +8,13 @@ from typing import Any
 from meant.core.errors import DataError, require_extra
 from meant.core.limits import MAX_FILE_BYTES
 from meant.data.cells import decoded
-from meant.data.files import File, check_size
+from meant.data.files import BYTES_A_CELL, File, check_size
 from meant.data.reading import Reading
 from meant.data.records import read_records
 
 Rows = Iterator[tuple[int, dict[str, Any]]]
 
 _BATCH_ROWS = 256
-_BYTES_A_CELL = 50
 
 
 def is_parquet(head: bytes) -> bool:
@@ -27,7 +26,7 @@ def recognises(file: File) -> bool:
 
 
 def read(file: File, reading: Reading) -> None:
-    read_records([(f"{file.name}:{number}", row) for number, row in rows_of(file)], reading)
+    read_records([(f"{file.name}:{number}", row) for number, row in rows_of(file)], reading, is_table=True)
 
 
 def rows_of(file: File) -> Rows:
@@ -65,7 +64,7 @@ def rows(source: Path | io.BytesIO, name: str, *, kept: bool = False) -> Rows:
 def _unpacked_sizes(metadata: Any) -> list[int]:
     """Of each group of rows."""
     groups = map(metadata.row_group, range(metadata.num_row_groups))
-    return [group.total_byte_size + _BYTES_A_CELL * group.num_rows * group.num_columns for group in groups]
+    return [group.total_byte_size + BYTES_A_CELL * group.num_rows * group.num_columns for group in groups]
 
 
 def _named(value: Any, names: dict[int, str]) -> Any:

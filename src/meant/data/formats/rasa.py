@@ -14,7 +14,7 @@ from meant.data.spans import plain_span, span_in
 
 KINDS = ("intent", "synonym", "regex", "lookup")
 
-_OBJECT = r'\{(?:[^{}"]|"(?:[^"\\]|\\.)*+")*+\}'
+_OBJECT = r'\{(?:[^{}"\\]|"(?:[^"\\]|\\.)*+")*+\}'
 _ANNOTATION = re.compile(
     r"\[(?P<surface>[^\[\]]++)\]"
     r"(?:\((?P<entity>[^:()]++)(?::(?P<value>[^)]{1,1000}+))?\)"

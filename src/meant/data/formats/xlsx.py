@@ -8,7 +8,7 @@ from typing import Any
 from meant.core.errors import DataError
 from meant.data.cells import scalar_text
 from meant.data.columns import ColumnError, Wanted
-from meant.data.files import File
+from meant.data.files import BYTES_A_CELL, File, check_size
 from meant.data.folders import splits_by_name
 from meant.data.reading import Reading
 from meant.data.records import read_table
@@ -16,6 +16,7 @@ from meant.data.tables import Line, filled, find_header
 
 _LAST_ROW = 1_048_576
 _MAX_COLUMNS = 256
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]+[0-9]+:[A-Z]+[0-9]+)"')
 
 
 def recognises(file: File) -> bool:
@@ -55,16 +56,20 @@ def main_sheet(file: File, wanted: Wanted) -> list[Line]:
 
 def _sheets(file: File) -> tuple[dict[str, list[Line]], int]:
     """The visible sheets that hold anything, and how many are hidden."""
-    from openpyxl import load_workbook
+    from openpyxl.reader.excel import ExcelReader
 
     if file.archive is None or not any(name.startswith("xl/") for name in file.archive.namelist()):
         raise DataError(f"{file.name} is an archive but not an XLSX workbook. Save it as XLSX or CSV.")
     try:
         with warnings.catch_warnings(action="ignore"):
-            book = load_workbook(io.BytesIO(file.data), read_only=True, data_only=True, keep_links=False)
-            visible = {
-                sheet.title: _lines(sheet, file.name) for sheet in book if sheet.sheet_state == "visible"
-            }
+            reader = ExcelReader(io.BytesIO(file.data), read_only=True, data_only=True, keep_links=False)
+            reader.read()
+            book, paths = reader.wb, {sheet.name: link.target for sheet, link in reader.parser.find_sheets()}
+            visible, size = {}, 0
+            for sheet in book:
+                if sheet.sheet_state == "visible":
+                    visible[sheet.title], size = _lines(sheet, file.name, size)
+                    _fill_merged(visible[sheet.title], file.archive.read(paths[sheet.title]))
     except DataError:
         raise
     except Exception as error:  # openpyxl lets through whatever its XML parser or its own lookups raise
@@ -72,18 +77,38 @@ def _sheets(file: File) -> tuple[dict[str, list[Line]], int]:
     return {title: lines for title, lines in visible.items() if lines}, len(book.worksheets) - len(visible)
 
 
-def _lines(sheet: Any, name: str) -> list[Line]:
+def _lines(sheet: Any, name: str, size: int) -> tuple[list[Line], int]:
+    """Takes the workbook's size so far, and returns it with this sheet's."""
     sheet.reset_dimensions()  # programs other than Excel often record the wrong size
     lines = []
     for number, row in zip(range(1, _LAST_ROW + 1), sheet.iter_rows(), strict=False):
         if any(cell.value is not None for cell in row[_MAX_COLUMNS:]):
             raise DataError(f"{name}:{number}: over {_MAX_COLUMNS} columns, which is the limit. Remove some.")
         lines.append((number, [_shown(cell) for cell in row[:_MAX_COLUMNS]]))
+        size += BYTES_A_CELL * (len(row) + 2) + sum(map(len, lines[-1][1]))
+        check_size(size, name)
     while lines and not filled(lines[-1][1]):
         lines.pop()
     # A column needs no header here: a cell cannot spill into the next, as it can in CSV.
     width = max((len(cells) for _, cells in lines), default=0)
-    return [(number, cells and cells + [""] * (width - len(cells))) for number, cells in lines]
+    size += BYTES_A_CELL * sum(width - len(cells) for _, cells in lines if cells)
+    check_size(size, name)
+    return [(number, cells and cells + [""] * (width - len(cells))) for number, cells in lines], size
+
+
+def _fill_merged(lines: list[Line], sheet_xml: bytes) -> None:
+    """A label that is merged down several rows belongs to each. openpyxl's quick mode does not see merges."""
+    from openpyxl.utils import range_boundaries
+
+    done = (0, 0)
+    for column, top, _, bottom in sorted(
+        range_boundaries(each.decode()) for each in _MERGED.findall(sheet_xml)
+    ):
+        if (column, top) > done and 0 < top <= len(lines) and column <= len(first := lines[top - 1][1]):
+            done = column, bottom
+            for _, cells in lines[top:bottom]:
+                if cells and not cells[column - 1] and any(cells):
+                    cells[column - 1] = first[column - 1]
 
 
 def _shown(cell: Any) -> str:

@@ -5,6 +5,7 @@ from urllib.parse import quote
 import pytest
 
 from meant.core.errors import UsageError
+from meant.core.limits import MAX_HEADER_BYTES
 from meant.server.access import Access
 from meant.server.listening import bind
 from meant.server.shelf import named_folders
@@ -75,3 +76,10 @@ def test_mistakes_in_starting_are_named(server, tmp_path):
         named_folders(["a/bot", "b/bot/"])
     (tmp_path / "seed=1").mkdir()
     assert list(named_folders([str(tmp_path / "seed=1"), "new=b/bot"])) == ["seed=1", "new"]
+
+
+@pytest.mark.parametrize("start", [b"GET /", b"GET / HTTP/1.1\r\nCookie: "])
+def test_an_endless_url_or_header_is_cut_off(guarded, start):
+    with socket.create_connection(("127.0.0.1", guarded.port), timeout=60) as connection:
+        connection.sendall(start + b"a" * (MAX_HEADER_BYTES + 1 - len(start)))
+        assert b"over the limit of 64 KB" in connection.makefile("rb").read()

@@ -1,3 +1,4 @@
+import json
 from urllib.parse import quote
 
 import pytest
@@ -74,3 +75,16 @@ def test_a_buttons_payload_names_its_intent():
         assert (parse["intent"], parse["entities"]) == ({"name": "pay", "confidence": 1}, [])
     assert parse_payload("/pay bill", ["pay bill"])["intent"]["name"] == "pay bill"
     assert [parse_payload(text, []) for text in ("/ ", "/home is full", "a/b")] == [None] * 3
+
+
+def test_an_untidy_payload_is_read_as_rasa_reads_it():
+    trailing = parse_payload('/pay@2{"sum": 5} please', [])
+    assert (trailing["intent"], trailing["entities"][0]["value"]) == ({"name": "pay", "confidence": 1}, 5)
+    assert parse_payload("/pay@1.2.3", [])["intent"] == {"name": "pay", "confidence": 0}
+    assert parse_payload('/pay{"sum": 5', [])["intent"]["name"] == "pay"
+    assert parse_payload("/me@home", []) is None
+
+
+@pytest.mark.parametrize("entities", [{"a": [1] * 1001}, {"a" * 100_000: [1] * 11}])
+def test_a_payload_cannot_ask_for_a_huge_reply(guarded, token, entities):
+    assert guarded.post("/model/parse", {"text": "/pay" + json.dumps(entities), "token": token}).status == 413

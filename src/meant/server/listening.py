@@ -7,8 +7,10 @@ from ipaddress import ip_address
 
 import uvicorn
 from threadpoolctl import threadpool_limits
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from meant.core.errors import UsageError
+from meant.core.limits import MAX_HEADER_BYTES
 from meant.core.progress import log
 from meant.server.access import Access
 from meant.server.routes import build_app
@@ -17,6 +19,26 @@ from meant.server.shelf import Shelf
 
 _KEEP_ALIVE_SECONDS = 75  # longer than a load balancer's usual 60, so that it is never the one cut off
 _SHUTDOWN_SECONDS = 300
+
+
+class _BoundedHeaders(HttpToolsProtocol):
+    """uvicorn keeps a URL or a header of any length, before the token is looked at."""
+
+    _held_bytes = 0
+
+    def data_received(self, data: bytes) -> None:
+        self._held_bytes += len(data)
+        super().data_received(data)
+        if self._held_bytes > MAX_HEADER_BYTES and not self.transport.is_closing():
+            self.send_400_response(f"The URL and headers are over the limit of {MAX_HEADER_BYTES >> 10} KB.")
+
+    def on_body(self, body: bytes) -> None:
+        self._held_bytes = 0
+        super().on_body(body)
+
+    def on_message_complete(self) -> None:
+        self._held_bytes = 0
+        super().on_message_complete()
 
 
 def bind(host: str, port: int, may_be_public: bool) -> socket.socket:
@@ -42,6 +64,7 @@ def run(listener: socket.socket, shelf: Shelf, access: Access, most_waiting: int
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # its connections inherit this
     config = uvicorn.Config(
         build_app(Service(shelf, most_waiting), access),
+        http=_BoundedHeaders,
         interface="asgi3",
         lifespan="off",
         ws="none",

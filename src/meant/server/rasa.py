@@ -10,17 +10,19 @@ from typing import Any
 from fastapi import APIRouter
 from pydantic_core import from_json
 
+from meant.core.limits import MAX_TEXT_CHARACTERS
 from meant.core.prediction import Prediction, Slot
 from meant.server import schemas
-from meant.server.refusal import RASA_VERSION
+from meant.server.refusal import RASA_VERSION, Refusal
 from meant.server.service import Predicting, Service
 
 _RANKING = 10
 _FALLBACK = {"name": "nlu_fallback", "confidence": 0.3}  # Rasa shows its threshold, which is 0.3 by default
 _EXTRACTOR = "meant"
 _PAYLOAD = re.compile(
-    r"\s*+/(?P<intent>[^{@]++)(?:@(?P<confidence>\d++\.?\d*+|\.\d++))?(?P<entities>\{.*\})?\s*", re.DOTALL
+    r"\s*+/(?P<intent>[^{@]++)(?:@(?P<confidence>[0-9.]++))?(?P<entities>\{.*\})?", re.DOTALL
 )
+_MOST_PAYLOAD_VALUES = 1000
 _TOKEN = re.compile(r"\S+")
 
 
@@ -79,9 +81,12 @@ def to_parse(prediction: Prediction) -> dict[str, Any]:
 
 def parse_payload(text: str, intents: Collection[str]) -> dict[str, Any] | None:
     """A button sends `/intent{"entity": "value"}`, and Rasa leaves that to its NLU server to read."""
-    match = _PAYLOAD.fullmatch(text)
+    match = _PAYLOAD.match(text)  # as in Rasa, what follows is dropped
     name = match["intent"].strip() if match else ""
-    if not match or not (len(name.split()) == 1 or name in intents):
+    # Rasa looks the name up in the domain, which we lack, and which has intents that only buttons send.
+    if not match or not (
+        name in intents or (len(name.split()) == 1 and not text.startswith("@", match.end()))
+    ):
         return None
     given = {}
     with suppress(ValueError):  # as in Rasa, the intent stands without its entities
@@ -89,12 +94,25 @@ def parse_payload(text: str, intents: Collection[str]) -> dict[str, Any] | None:
         json.dumps(parsed, allow_nan=False)  # the reply must be able to hold them
         given = parsed
     start, end = match.span("entities")
+    values = [
+        (entity, each)
+        for entity, value in given.items()
+        for each in (value if isinstance(value, list) else [value])
+    ]
+    # The reply repeats an entity's name with each of its values.
+    if len(values) > _MOST_PAYLOAD_VALUES or sum(len(entity) for entity, _ in values) > MAX_TEXT_CHARACTERS:
+        raise Refusal(
+            413,
+            f"The payload's entities are too many or too long. Send up to {_MOST_PAYLOAD_VALUES:,} values.",
+        )
     entities = [
         {"entity": entity, "start": start, "end": end, "value": value, "extractor": "RegexMessageHandler"}
-        for entity, values in given.items()
-        for value in (values if isinstance(values, list) else [values])
+        for entity, value in values
     ]
-    return _parse(text, [{"name": name, "confidence": min(float(match["confidence"] or 1), 1.0)}], entities)
+    confidence = 0.0
+    with suppress(ValueError):
+        confidence = min(float(match["confidence"] or 1), 1.0)
+    return _parse(text, [{"name": name, "confidence": confidence}], entities)
 
 
 def _parse(text: str, ranking: list[dict[str, Any]], entities: list[dict[str, Any]]) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from meant.server.refusal import Refusal
 
 # The limits are checked by hand: past one the status is 413, and pydantic cannot measure a lone surrogate.
 Text = Annotated[str, Field(json_schema_extra={"maxLength": MAX_TEXT_CHARACTERS})]
+_EXAMPLES: Any = [{"text": "block my card"}]
 
 
 def check_limits(texts: list[str]) -> None:
@@ -26,6 +27,11 @@ def check_limits(texts: list[str]) -> None:
         )
 
 
+def _whole(number: Any) -> Any:
+    """To JSON Schema, 3.0 is an integer."""
+    return int(number) if isinstance(number, float) and number.is_integer() else number
+
+
 class _Options(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid")
 
@@ -33,11 +39,21 @@ class _Options(BaseModel):
     reject: float | None = Field(
         None, ge=0, lt=1, description="The share of in-scope texts that may be turned away; 0 always answers."
     )
-    top: int = Field(DEFAULT_TOP, ge=1, description="How many intents to rank.")
+    top: Annotated[int, Field(ge=1), BeforeValidator(_whole)] = Field(
+        DEFAULT_TOP, description="How many intents to rank."
+    )
 
 
 class PredictRequest(_Options):
-    model_config = ConfigDict(json_schema_extra={"examples": [{"text": "block my card"}]})
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": _EXAMPLES,
+            "oneOf": [
+                {"required": ["text"], "properties": {"text": {"type": "string"}}},
+                {"required": ["texts"], "properties": {"texts": {"type": "array"}}},
+            ],
+        }
+    )
 
     text: Text | None = Field(None, description="One text, which gets one prediction. Give this or texts.")
     texts: list[Text] | None = Field(
@@ -46,7 +62,12 @@ class PredictRequest(_Options):
         json_schema_extra={"maxItems": MAX_REQUEST_TEXTS},
         description="Texts, which get a list of predictions in the same order.",
     )
-    intents: list[str] | None = Field(None, fail_fast=True, description="Answer with one of these, or null.")
+    intents: list[str] | None = Field(
+        None,
+        fail_fast=True,
+        json_schema_extra={"minItems": 1},
+        description="Answer with one of these, or null.",
+    )
     early: bool = Field(False, description="Stop reading a text once the answer is plain.")
 
     @model_validator(mode="after")
@@ -57,7 +78,7 @@ class PredictRequest(_Options):
 
 
 class ExplainRequest(_Options):
-    model_config = ConfigDict(json_schema_extra={"examples": [{"text": "block my card"}]})
+    model_config = ConfigDict(json_schema_extra={"examples": _EXAMPLES})
 
     text: Text
 
@@ -65,13 +86,13 @@ class ExplainRequest(_Options):
 class ParseRequest(BaseModel):
     """Other keys, such as message_id, are ignored."""
 
-    model_config = ConfigDict(strict=True, json_schema_extra={"examples": [{"text": "block my card"}]})
+    model_config = ConfigDict(strict=True, json_schema_extra={"examples": _EXAMPLES})
 
     text: Annotated[
         Text,
         BeforeValidator(
             lambda text: text[0] if isinstance(text, list) and text else text,
-            json_schema_input_type=Text | list[Text],
+            json_schema_input_type=Text | Annotated[list[Text], Field(min_length=1)],
         ),
     ] = Field(description="Of a list, only the first is read.")
     token: Any = Field(None, description="The token, as Rasa sends it to a remote NLU server.")

@@ -20,13 +20,12 @@ from meant.core.dataset import Example
 from meant.core.errors import MeantError, UsageError
 from meant.core.progress import log
 from meant.runtime.costly import CostlyPredictor
+from meant.runtime.folder import stamp_of
 from meant.runtime.model import Model
 from meant.server.metrics import RELOADS
 from meant.server.refusal import Refusal
 
 _POLL_SECONDS = 0.25
-
-Stamp = list[tuple[str, int, int, int]]
 
 
 @dataclass(eq=False)
@@ -77,7 +76,7 @@ class Shelf:
         endpoint: str | None,
     ) -> None:
         self._folders, self._examples, self._reject, self._endpoint = folders, examples, reject, endpoint
-        self._stamps = {name: _stamp(folder) for name, folder in folders.items()}
+        self._stamps = {name: stamp_of(folder) for name, folder in folders.items()}
         self.served = {name: self._load(name) for name in folders}
         self._default = next(iter(folders))
 
@@ -104,20 +103,20 @@ class Shelf:
             watcher.join()
 
     def _refresh(self, name: str) -> None:
-        """A folder is absent for an instant while it is saved, and half there while it is copied."""
-        stamp = _stamp(self._folders[name])
+        """A folder is absent or half there while it is copied."""
+        stamp = stamp_of(self._folders[name])
         if not stamp or stamp == self._stamps[name]:
             return
         self._stamps[name] = stamp
         try:
             self.served[name] = self._load(name)
         except Exception as error:  # whatever is wrong with the new model, the old one goes on
-            if _stamp(self._folders[name]) == stamp:
+            if stamp_of(self._folders[name]) == stamp:
                 RELOADS.labels(name, "failed").inc()
                 reason = error if isinstance(error, MeantError) else type(error).__name__
                 log.warning("Still serving the earlier %s. %s", name, reason)
             else:
-                self._stamps[name] = []
+                self._stamps[name] = set()
         else:
             RELOADS.labels(name, "loaded").inc()
             log.info("Reloaded %s.", name)
@@ -140,11 +139,3 @@ def _give_memory_back() -> None:
     gc.collect()
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)
-
-
-def _stamp(folder: Path) -> Stamp:
-    try:
-        statuses = [(path.name, path.stat()) for path in sorted(folder.iterdir())]
-    except OSError:
-        return []
-    return [(name, status.st_ino, status.st_size, status.st_ctime_ns) for name, status in statuses]

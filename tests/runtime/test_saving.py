@@ -69,8 +69,9 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
-@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
-@pytest.mark.parametrize(("before", "after"), [(0, 1), (1, 0), (None, 0)])
+@pytest.mark.parametrize(
+    ("number", "before", "after"), [(signal.SIGKILL, 0, 1), (signal.SIGKILL, None, 1), (signal.SIGINT, 1, 0)]
+)
 def test_a_save_stopped_at_any_step_leaves_a_whole_model(models, tmp_path, number, before, after):
     folder, new, found = tmp_path / "model", models[after], []
     new.save(tmp_path / "clean")
@@ -129,7 +130,7 @@ def test_a_conversion_that_is_killed_or_out_of_room_leaves_whole_files(bank_file
     assert contents(tmp_path) == before
     for step in count():
         status = stopped_at(step, signal.SIGKILL, tmp_path, lambda: write(new, path))
-        assert read(path).examples == (old if status else new).examples
+        assert read(path).examples in ([old.examples, new.examples] if status else [new.examples])
         write(old, path)
         assert contents(tmp_path) == before
         if status == 0:

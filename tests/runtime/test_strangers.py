@@ -5,6 +5,7 @@ import os
 import shutil
 import zlib
 from contextlib import suppress
+from copy import deepcopy
 from pathlib import Path
 from random import Random
 
@@ -156,15 +157,17 @@ def test_its_graphs_cannot_read_a_file(tmp_path, monkeypatch, holder, absolute):
 
 
 def spoil_manifest(manifest, random):
-    part = random.choice(list(parts(manifest)))
-    others = [value for each in parts(manifest) for value in each["fields"].values()]
-    if part["fields"]:
-        key = random.choice(sorted(part["fields"]))
-        alike = [value for value in others if type(value) is type(part["fields"][key])]
-        values = random.choice([VALUES, alike, [0, -1, 2, 10**9, 10**30, float("inf"), float("nan")]])
-        part["fields"][key] = random.choice([spoiled_tree(part["fields"][key], random, values), *values[:1]])
-        if random.random() < 0.5:
-            part["fields"][key] = random.choice(values)
+    """Gives one field an odd value, an extreme number, or another field's value."""
+    fields = random.choice([part["fields"] for part in parts(manifest) if part["fields"]])
+    key = random.choice(sorted(fields))
+    alike = [
+        each
+        for part in parts(manifest)
+        for each in part["fields"].values()
+        if type(each) is type(fields[key])
+    ]
+    values = deepcopy(random.choice([VALUES, alike, [0, -1, 2, 10**9, 10**30, float("inf"), float("nan")]]))
+    fields[key] = random.choice([random.choice(values), spoiled_tree(fields[key], random, values)])
 
 
 @pytest.mark.parametrize("name", ["slots", "cascade", "multi-label"])

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, TextIO, cast
 
 from meant.cli.pieces import Answer
 from meant.core.errors import MeantError
@@ -100,7 +100,7 @@ def spooling(output: Path) -> Iterator[TextIO]:
         yield spool
         spool.seek(0)
         with replacing(output) as stream:
-            stream.buffer.writelines(spool.buffer)
+            stream.buffer.writelines(cast(TextIO, spool).buffer)
 
 
 def _open(path: Path) -> sqlite3.Connection:

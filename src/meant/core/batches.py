@@ -5,7 +5,7 @@ from typing import TypeVar
 
 Item = TypeVar("Item")
 
-_MOST_ITEMS = 2048
+_MOST_ITEMS = 4096
 _MOST_CHARACTERS = 200_000
 
 

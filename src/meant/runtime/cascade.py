@@ -9,6 +9,9 @@ from meant.core.arrays import Floats, lead
 from meant.core.text import canonical
 from meant.runtime.classifier import Classifier
 from meant.runtime.predictor import Predictor, Request, Scores
+from meant.runtime.session import in_blocks
+
+_TEXTS_A_BLOCK = 256
 
 
 @dataclass(eq=False, repr=False)
@@ -25,8 +28,7 @@ class Cascade(Predictor, kind="cascade"):
         level = self.thresholds.searchsorted(request.threshold - 1e-6)
         if request.thorough or request.allowed is not None or level == len(self.thresholds):
             return self.full.score(texts, request)
-        read = [canonical(text) for text in texts]
-        columns = self.quick.columns(read, self.quick.encode(read))
+        columns = in_blocks(lambda rows: self._quick_columns(texts[rows]), len(texts), _TEXTS_A_BLOCK)
         scores = self.quick.judge(columns, None, request)
         (unsettled,) = (
             (lead(columns[:, :-1]) < self.least_lead) | (scores.scope < self.least_scopes[level])
@@ -40,3 +42,7 @@ class Cascade(Predictor, kind="cascade"):
     def check(self) -> Scores | None:
         self.quick.check()
         return self.full.check()
+
+    def _quick_columns(self, texts: Sequence[str]) -> Floats:
+        read = [canonical(text) for text in texts]
+        return self.quick.columns(read, self.quick.encode(read))

@@ -4,12 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from meant.core.arrays import Floats
 from meant.runtime.encoder import Encoded
 from meant.runtime.part import File, Part
-from meant.runtime.session import on_all_cores, open_session
+from meant.runtime.session import in_blocks, open_session
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
@@ -43,8 +41,6 @@ class GraphHead(Head, kind="graph-head"):
 
     def scores(self, encoded: Encoded) -> Floats:
         session, vectors = self._session, encoded.vectors
-
-        def run(start: int) -> Floats:
-            return session.run(None, {"vectors": vectors[start : start + _TEXTS_A_RUN]})[0]
-
-        return np.concatenate(on_all_cores(run, range(0, len(vectors), _TEXTS_A_RUN)))
+        return in_blocks(
+            lambda rows: session.run(None, {"vectors": vectors[rows]})[0], len(vectors), _TEXTS_A_RUN
+        )

@@ -4,9 +4,12 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from threading import current_thread
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
+
+from meant.core.arrays import Floats
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
@@ -17,7 +20,8 @@ Result = TypeVar("Result")
 THREADS = "MEANT_THREADS"
 """The environment variable for a process that shares its machine's cores, as a Ray worker does."""
 
-_TOKENS_A_BATCH = 256  # a layer's activations then stay in one core's cache
+_WORKER = "meant-core"  # such a thread has its core already, and starts no more
+_TOKENS_A_BATCH = 192  # a layer's activations then stay in one core's cache
 
 
 # An ONNX graph of one node, c = MatMulInteger(a: uint8, b: int8). Writing it would need the onnx package.
@@ -70,10 +74,17 @@ def cores() -> int:
 
 def on_all_cores(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
     """Results in the order of `jobs`. Only work that releases the interpreter lock gains."""
-    if len(jobs) < 2 or cores() == 1:
+    if len(jobs) < 2 or cores() == 1 or current_thread().name.startswith(_WORKER):
         return [work(job) for job in jobs]
-    with ThreadPoolExecutor(min(cores(), len(jobs))) as pool:
+    with ThreadPoolExecutor(min(cores(), len(jobs)), _WORKER) as pool:
         return list(pool.map(work, jobs))
+
+
+def in_blocks(work: Callable[[slice], Floats], rows: int, size: int) -> Floats:
+    """The results for blocks of `size` rows, computed on all cores and joined."""
+    if rows <= size:
+        return work(slice(None))
+    return np.concatenate(on_all_cores(work, [slice(start, start + size) for start in range(0, rows, size)]))
 
 
 def equal_length_batches(lengths: Iterable[int]) -> list[list[int]]:

@@ -33,7 +33,7 @@ from tests.test_docs import PAGES, ROOT
 NEURAL = [each["name"] for each in meant.list_methods() if each["extra"] == "neural"]
 NOT_RUN = re.compile(
     r"\bDATA\b"  # the benchmark folder
-    r"|\bray\b"  # a cluster
+    r"|\bray\b|https?://"  # a cluster, or a server that the test did not start
     r"|\bencoder\b"  # another download
     rf"|\bmethods?\b.*\b(?:{'|'.join(NEURAL)})\b"  # training with torch
 )
@@ -60,6 +60,7 @@ class Reader:
 
     def cannot_run(self, code):
         missing = {name for name in self.never_made if not Path(name).exists()}
+        code = OWN_SERVER.sub("", code.replace(self.endpoint, ""))
         return NOT_RUN.search(code) or missing.intersection(re.findall(r"[\w.-]+", code))
 
     def python(self, block):

@@ -55,7 +55,8 @@ def test_a_folder_gives_each_file_in_its_own_format(bank, bank_folder, tmp_path)
     assert (output / "empty.csv").read_text() == ",".join(rows[0]) + "\n"
 
     assert list(map(json.loads, gzip.decompress((output / "b.jsonl.gz").read_bytes()).splitlines())) == [
-        each | {"id": f"{row:03}", "input_intent": "NA", "tags": [1, {"a": None}]}
+        each
+        | {"id": f"{row:03}", "intent": "NA", "predicted_intent": each["intent"], "tags": [1, {"a": None}]}
         for row, each in enumerate(expected)
     ]
 

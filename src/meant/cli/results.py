@@ -7,7 +7,7 @@ import io
 import json
 import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, fields
 from functools import lru_cache
 from json.encoder import encode_basestring
@@ -150,12 +150,9 @@ class JsonLines(Form):
     def render(self, rows: Sequence[Record], predictions: Sequence[Prediction]) -> Piece:
         lines = []
         for row, prediction in zip(rows, predictions, strict=True):
-            line = _open_object(prediction)
-            for column, value in row.items():
-                if column != "text" or value != prediction.text:
-                    key = _input_key(column, row) if column in _MEMBERS else column
-                    line += f", {_name(key)}: {_json(value)}"
-            lines.append(line + "}\n")
+            kept = {key: value for key, value in row.items() if key != "text" or value != prediction.text}
+            line = _open_object(prediction) if _MEMBERS.isdisjoint(kept) else _giving_way(prediction, kept)
+            lines.append(line + "".join([f", {_name(key)}: {_json(kept[key])}" for key in kept]) + "}\n")
         return Piece("".join(lines), len(rows))
 
 
@@ -184,11 +181,14 @@ def _json(value: Any) -> str:
 _name = lru_cache(MAX_INTENTS + 1)(_json)
 
 
-def _input_key(column: str, row: Record) -> str:
-    """The input's name gives way: each line has keys of its own, and the answer's must never vary."""
-    while column in row:
-        column = f"input_{column}"
-    return column
+def _giving_way(prediction: Prediction, taken: Collection[str]) -> str:
+    return to_json({_free_name(name, taken): value for name, value in prediction.to_dict().items()})[:-1]
+
+
+def _free_name(name: str, taken: Collection[str]) -> str:
+    while name in taken:
+        name = f"predicted_{name}"
+    return name
 
 
 @dataclass(frozen=True)
@@ -230,11 +230,7 @@ def member_columns(predictions: Sequence[Prediction], members: Sequence[str]) ->
 def added_names(members: Sequence[str], columns: Sequence[str]) -> list[str]:
     """The names of the intent's column and the members', kept clear of the input's `columns`."""
     taken = {column.strip().lower() for column in columns}
-
-    def unused(name: str) -> str:
-        return unused(f"predicted_{name}") if name in taken else name
-
-    return [unused(name) for name in ("intent", *members)]
+    return [_free_name(name, taken) for name in ("intent", *members)]
 
 
 def unshown_cuts(predictions: Sequence[Prediction], members: Sequence[str]) -> int:

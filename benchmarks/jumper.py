@@ -19,7 +19,7 @@ from meant.core.arrays import Floats
 from meant.core.dataset import Dataset, Example
 from meant.methods.training import Recipe
 from meant.neural.jumper.fit import fit_jumper
-from meant.neural.jumper.objective import JumperObjective, Lesson, value_entropies
+from meant.neural.jumper.objective import JumperObjective, Lesson, value_losses
 from meant.runtime.jumper.network import WAIT
 from meant.runtime.jumper.predictor import Jumper
 from meant.runtime.model import Model
@@ -34,19 +34,19 @@ class ReadAll(JumperObjective):
     """No policy: cross-entropy at the last piece, with Jumper's own supervision of the steps before it."""
 
     def loss(self, batch: list[Lesson]) -> torch.Tensor:
-        every, last = self._entropies(batch)
+        every, last = self._losses(batch)
         return (last + self.settings.supervision * every).mean()
 
     def validate(self) -> dict[str, float]:
-        entropies = [self._entropies(batch)[1] for batch in self.batched(self.held)]
-        return {"score": -torch.cat(entropies).mean().item()} if entropies else {}
+        losses = [self._losses(batch)[1] for batch in self.batched(self.held)]
+        return {"score": -torch.cat(losses).mean().item()} if losses else {}
 
     def patience(self, lessons: Sequence[Lesson]) -> Floats:
         return np.zeros(1)
 
-    def _entropies(self, batch: list[Lesson]) -> tuple[torch.Tensor, torch.Tensor]:
+    def _losses(self, batch: list[Lesson]) -> tuple[torch.Tensor, torch.Tensor]:
         texts, gold = self.unzip(batch)
-        return value_entropies(self.network.roll_out(texts, 1, jumping=False), gold)
+        return value_losses(self.network.roll_out(texts, 1, jumping=False), gold)
 
 
 def measure(model: Model, rows: Sequence[Example], prefix: int | None = None) -> Figures:

@@ -87,7 +87,7 @@ EXPERIMENTS = {
         *(
             Run("joint", data, settings)
             for data in ("snips", "atis")
-            for settings in ({}, {"crf": False}, INTENT_ONLY)
+            for settings in ({}, {"crf": False}, INTENT_ONLY, SLOTS_ONLY)
         ),
         Run("joint", "snips:train-70"),
     ],

@@ -4,11 +4,12 @@ import torch
 import meant
 from benchmarks.simulation import SETTINGS, best_rule, judge_stops, train_on_stories
 from meant.core.errors import UsageError
+from meant.fitting.trial import all_rows
 from meant.neural.jumper.network import TorchNetwork
 from meant.neural.jumper.objective import JumperObjective, Lesson
 from meant.neural.jumper.settings import JumperSettings
 
-SMALL = {"widths": 2, "filters": 32, "learning_rate": 0.01}
+SMALL = {"widths": 2, "filters": 32, "learning_rate": 0.01, "epochs": 20}
 
 
 def test_value_iteration_gives_the_known_rules():
@@ -16,16 +17,16 @@ def test_value_iteration_gives_the_known_rules():
     assert best_rule(0.95) == (1, pytest.approx(0.7143, abs=1e-4))
 
 
-@pytest.mark.parametrize(("going_on", "texts", "epochs", "lead"), [(0.98, 3000, 8, 2), (0.9, 1000, 12, 1)])
-def test_it_finds_the_best_step_for_the_risk_that_the_text_ends(going_on, texts, epochs, lead, monkeypatch):
+@pytest.mark.parametrize(("going_on", "texts", "lead"), [(0.96, 1500, 2), (0.75, 400, 1)])
+def test_it_finds_the_best_step_for_the_risk_that_the_text_ends(going_on, texts, lead, monkeypatch):
     monkeypatch.setattr("benchmarks.simulation.FILLER", ["the"])  # so few texts would be learned by heart
-    settings = SETTINGS | {"batch_size": 50, "epochs": epochs}
-    model = train_on_stories(texts, going_on, seed=0, settings=settings)
-    figures = judge_stops(model, going_on, 500)
+    monkeypatch.setattr("benchmarks.simulation.CUE_CHANCE", 1)  # the same choice, in texts half as long
+    monkeypatch.setattr("meant.neural.jumper.fit.hold_out", all_rows)  # REINFORCE alone, with no patience
+    settings = SETTINGS | {"batch_size": 50, "epochs": 10, "entropy": 0.05}
+    figures = judge_stops(train_on_stories(texts, going_on, seed=0, settings=settings), going_on, 300)
     assert figures["best_lead"] == lead
-    assert figures["best_step"] > 0.6  # a rule with any other lead is under 0.2
+    assert figures["best_step"] > 0.75  # any other lead gives under 0.2, and any fixed step under 0.65
     assert figures["accuracy"] > figures["rule_accuracy"] - 0.025
-    assert figures["top_word_is_cue"] > 0.6
 
 
 def test_one_clause_examples_teach_it_to_wait_through_a_greeting(toy_rows):

@@ -9,10 +9,11 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from meant.neural.adb import Boundaries
 from meant.neural.anchors import anchor_loss
 from meant.neural.backbone import Tokens
 from meant.neural.mishearing import Mishearing
-from meant.neural.open_intent import Boundaries, doc_thresholds, known_f1, known_loss, one_against_rest_loss
+from meant.neural.open_intent import doc_thresholds, known_f1, known_loss, one_against_rest_loss
 from meant.neural.setfit import pair_loss, paired_batches
 from meant.neural.slots import NO_TAG, crf_loss
 from meant.neural.snoic import add_noise, mix, soft_label_loss, unlike_pairs

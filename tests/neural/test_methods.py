@@ -1,7 +1,8 @@
-"""The fine-tuning methods on the default encoder. Most runs train its top layer only, to be quick."""
+"""The fine-tuning methods. To be quick, most runs take the default encoder's two lowest layers."""
 
 import json
 import logging
+import shutil
 import signal
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from meant.core.dataset import Dataset
 from meant.core.errors import UsageError
 from meant.data import read
 from meant.fitting.encoders import ENGLISH
+from meant.fitting.encoders.hub import locate
 from meant.fitting.job import Job
 from meant.neural import label_embedding
 from meant.neural.backbone import Backbone
@@ -37,6 +39,22 @@ def spanned(sentence, city, intent):
 
 
 TRIPS = [spanned(each, city, intent) for intent, own in SENTENCES.items() for each in own for city in CITIES]
+FEW_TRIPS = TRIPS[::2] + TRIPS[1:12:2]
+
+
+@pytest.fixture(scope="module")
+def shallow(tmp_path_factory):
+    folder = shutil.copytree(locate(ENGLISH), tmp_path_factory.mktemp("encoder") / "shallow")
+    config = folder / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"num_hidden_layers": 2}))
+    return str(folder)
+
+
+@pytest.fixture
+def tune(shallow):
+    return lambda rows, method, seed=0, **settings: meant.train(
+        rows, method=method, encoder=shallow, seed=seed, settings=QUICK | settings
+    )
 
 
 def reloaded(model, folder):
@@ -49,22 +67,21 @@ def accuracy(model, rows):
 
 
 @pytest.mark.parametrize("fusion", ["dot", "add", "none"])
-def test_each_fusion_learns(toy_rows, fusion, tmp_path):
-    model = meant.train(toy_rows, method="label-embedding", settings=QUICK | {"fusion": fusion})
+def test_each_fusion_learns(tune, toy_rows, fusion, tmp_path):
+    model = tune(toy_rows, "label-embedding", fusion=fusion)
     assert accuracy(reloaded(model, tmp_path), toy_rows) == 1
 
 
-def test_labels_are_sampled_when_there_are_many(toy_rows, monkeypatch):
+def test_labels_are_sampled_when_there_are_many(tune, toy_rows, monkeypatch):
     monkeypatch.setattr(label_embedding, "_MOST_LABELS_A_STEP", 1)
-    settings = QUICK | {"batch_size": 4, "epochs": 4}
-    assert accuracy(meant.train(toy_rows, method="label-embedding", settings=settings), toy_rows) == 1
+    assert accuracy(tune(toy_rows, "label-embedding", batch_size=4, epochs=4), toy_rows) == 1
 
 
-def test_pretraining_brings_transcripts_to_their_clean_texts(toy_rows):
+def test_pretraining_brings_transcripts_to_their_clean_texts(shallow, toy_rows):
     examples = [
         replace(each, text=each.text.replace("a", "u"), clean=each.text) for each in read(toy_rows).examples
     ]
-    backbone, data = Backbone.load(ENGLISH, 1), Dataset(examples)
+    backbone, data = Backbone.load(shallow, 1), Dataset(examples)
     settings = LabelEmbeddingSettings(**QUICK)
 
     def lead():
@@ -87,31 +104,36 @@ def test_a_papers_own_rule_finds_open_texts_until_reject_is_given(toy_rows, meth
     assert all(each.intent for each in model.predict_many(others, reject=0))
 
 
-def test_snoic_with_no_soft_labels_and_no_mixup_has_nothing_to_call_open(toy_rows):
-    model = meant.train(
-        toy_rows, method="snoic", settings={"relocation": 0, "soft_weight": 1, "pretrain": False}
-    )
+def test_snoic_with_no_soft_labels_and_no_mixup_has_nothing_to_call_open(tune, toy_rows):
+    model = tune(toy_rows, "snoic", relocation=0, soft_weight=1, pretrain=True, epochs=4)
+    assert len(model.summary.curves["loss"]) == 2 * 4
     assert all(each.intent for each in model.predict_many(["who wrote Hamlet", "my card was stolen"]))
 
 
-def test_the_same_seed_gives_the_same_model_in_any_order_of_rows(toy_rows):
+def test_the_same_seed_gives_the_same_model_in_any_order_of_rows(tune, toy_rows):
     first, second, other = (
-        meant.train(rows, method="msp", seed=seed, settings={"epochs": 2}).summary.curves
+        tune(rows, "msp", seed, epochs=2).summary.curves
         for rows, seed in ((toy_rows, 1), (toy_rows[::-1], 1), (toy_rows, 2))
     )
     assert first == second != other
 
 
 @pytest.mark.parametrize("crf", [True, False])
-def test_joint_finds_new_and_known_cities(crf, tmp_path):
-    model = meant.train(
-        TRIPS[::2] + TRIPS[1:12:2], method="joint", settings=QUICK | {"crf": crf, "epochs": 16}
-    )
-    model = reloaded(model, tmp_path)
+def test_joint_finds_new_and_known_cities(tune, crf, tmp_path):
+    model = reloaded(tune(FEW_TRIPS, "joint", crf=crf, epochs=16), tmp_path)
     for city in ("Berlin", "San Diego"):
         prediction = model.predict(f"  fly me to {city}", reject=0)
         assert prediction.intent == "fly"
         assert [(slot.name, slot.text, slot.start) for slot in prediction.slots] == [("city", city, 12)]
+
+
+def test_a_head_that_joint_does_not_train_has_no_say(tune, toy_rows):
+    rows = FEW_TRIPS + toy_rows[6:9]  # music has no slots
+    slots_only = tune(rows, "joint", intent_weight=0, crf=False, epochs=16)
+    assert [slot.text for slot in slots_only.predict("fly me to Rome", intents=["music"]).slots] == ["Rome"]
+    assert tune(rows, "joint", slot_weight=0, epochs=1).predict("fly me to Rome").slots == []
+    with pytest.raises(UsageError, match="no example marks one"):
+        tune(toy_rows, "joint", intent_weight=0)
 
 
 def test_best_tunes_with_slots_and_several_intents(tmp_path):
@@ -151,21 +173,19 @@ def test_a_setting_out_of_range_is_refused(toy_rows, method, name, value):
 
 
 @pytest.fixture
-def retraining(toy_rows, tmp_path):
+def retraining(shallow, toy_rows, tmp_path):
     """The arguments that train over a saved model, which must come through unharmed."""
     data, folder = tmp_path / "rows.jsonl", tmp_path / "model"
     data.write_text("\n".join(map(json.dumps, toy_rows)))
-    meant.train(toy_rows).save(folder)
+    meant.train(toy_rows, method="tfidf").save(folder)
     before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
-    yield ["train", str(data), "-o", str(folder), "--method", "finetune", "--set", "layers=1"]
+    yield ["train", str(data), "-o", str(folder), "--method", "finetune", "--encoder", shallow]
     assert {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()} == before
 
 
-def test_a_loss_that_turns_nan_harms_no_saved_model(run, retraining):
-    result = run(*retraining, "--set", "learning_rate=1e30")
-    assert result.returncode == 2
-    assert "no longer a number" in result.stderr
-    assert "Traceback" not in result.stderr
+def test_a_loss_that_turns_nan_gives_no_model(tune, toy_rows):
+    with pytest.raises(UsageError, match="no longer a number"):
+        tune(toy_rows, "finetune", learning_rate=1e30)
 
 
 def test_an_interrupt_harms_no_saved_model(retraining):

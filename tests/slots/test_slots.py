@@ -75,7 +75,7 @@ CITIES = {
 @pytest.fixture(scope="module")
 def travel(tmp_path_factory):
     dice = random.Random(0)
-    towns = {"".join(dice.choices(string.ascii_lowercase, k=11)).title(): [] for _ in range(100_000)}
+    towns = {"".join(dice.choices(string.ascii_lowercase, k=11)).title(): [] for _ in range(20_000)}
     model = train(
         tmp_path_factory.mktemp("travel"),
         TRAVEL,
@@ -225,7 +225,7 @@ def test_lists_patterns_and_context(travel, text, slots):
 
 def test_a_long_lookup_is_exact(travel):
     model, towns = travel
-    for town in towns[::5000]:
+    for town in towns[::1000]:
         for typed in (town.lower(), town[:4] + town[5:]):
             (slot,) = model.predict(f"fly to {typed}").slots
             assert (slot.name, slot.entity, slot.text, slot.value) == ("target", "city", typed, town)

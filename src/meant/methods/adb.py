@@ -1,15 +1,13 @@
-from functools import partial
-
 from meant.fitting.job import Fit, Job
 from meant.methods.method import Method
 from meant.neural.settings import OpenIntentSettings
 
 
 def fit(job: Job, settings: OpenIntentSettings) -> Fit:
+    from meant.neural.adb import Adb
     from meant.neural.fit import fit_paper
-    from meant.neural.open_intent import Adb, learn
 
-    return fit_paper(job, settings, partial(learn, Adb), own_rule=True)
+    return fit_paper(job, settings, Adb.learn, own_rule=True)
 
 
 METHOD = Method(

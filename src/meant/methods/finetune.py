@@ -4,10 +4,10 @@ from meant.neural.settings import StoppingSettings
 
 
 def fit(job: Job, settings: StoppingSettings) -> Fit:
-    from meant.neural.finetune import learn
+    from meant.neural.finetune import Linear
     from meant.neural.fit import fit_paper
 
-    return fit_paper(job, settings, learn)
+    return fit_paper(job, settings, Linear.learn)
 
 
 METHOD = Method(

@@ -1,5 +1,3 @@
-from functools import partial
-
 from meant.fitting.job import Fit, Job
 from meant.methods.method import Method
 from meant.neural.settings import OpenIntentSettings
@@ -7,9 +5,9 @@ from meant.neural.settings import OpenIntentSettings
 
 def fit(job: Job, settings: OpenIntentSettings) -> Fit:
     from meant.neural.fit import fit_paper
-    from meant.neural.open_intent import Msp, learn
+    from meant.neural.open_intent import Msp
 
-    return fit_paper(job, settings, partial(learn, Msp), own_rule=True)
+    return fit_paper(job, settings, Msp.learn, own_rule=True)
 
 
 METHOD = Method(

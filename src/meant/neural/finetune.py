@@ -3,7 +3,6 @@
 from torch import Tensor, nn
 
 from meant.fitting.job import Job
-from meant.fitting.trial import Learned
 from meant.neural.backbone import DROPOUT, Backbone
 from meant.neural.settings import TuningSettings
 from meant.neural.tuning import Classifying, to_dense
@@ -22,9 +21,3 @@ class Linear(Classifying):
 
     def head(self) -> Head:
         return DenseHead(to_dense(self.output))
-
-
-def learn(backbone: Backbone, job: Job, settings: TuningSettings) -> Learned:
-    objective = Linear(backbone, job, settings)
-    objective.run()
-    return objective.export()

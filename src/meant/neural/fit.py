@@ -1,9 +1,10 @@
 """From a job and a paper's way of learning to a calibrated model."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
+from meant.core.dataset import Example
 from meant.fitting.encoders import choose_source
 from meant.fitting.job import Fit, Job
 from meant.fitting.rows import nonsense
@@ -25,14 +26,19 @@ def fit_paper(
     def learn_from(rows: Job) -> Learned:
         with seeded(job.seed):
             return learn(
-                Backbone.load(source, settings.layers), rows if own_rule else with_nonsense(rows), settings
+                Backbone.load(source, settings.layers), rows if own_rule else _with_nonsense(rows), settings
             )
 
     return fit_by_trial(job, learn_from, None if own_rule else DEFAULT_REJECT)
 
 
-def with_nonsense(job: Job) -> Job:
-    taken = {example.text.casefold() for example in job.data.examples}
-    added = [example for example in nonsense() if example.text not in taken]
+def nonsense_beside(examples: Sequence[Example]) -> list[Example]:
+    """All but what the examples themselves say."""
+    taken = {example.text.casefold() for example in examples}
+    return [example for example in nonsense() if example.text not in taken]
+
+
+def _with_nonsense(job: Job) -> Job:
+    added = nonsense_beside(job.data.examples)
     added = added[:: len(added) // len(job.data.examples) + 1]  # never more than the real rows
     return replace(job, data=job.data.with_examples([*job.data.examples, *added]))

@@ -1,16 +1,20 @@
 """JointBERT (Chen et al. 2019): the intent and the slots from one encoder, under one loss."""
 
+from dataclasses import replace
 from functools import partial
 
+import numpy as np
 from torch import Tensor
 from torch.nn import functional
 
+from meant.core.errors import UsageError
+from meant.core.progress import log
 from meant.fitting.job import Fit, Job
 from meant.fitting.slots import fit_tagger
 from meant.fitting.slots.lexicon import fit_lexicon
 from meant.fitting.trial import Learned, classifier_of
-from meant.neural import finetune
 from meant.neural.backbone import Backbone
+from meant.neural.finetune import Linear
 from meant.neural.fit import fit_paper
 from meant.neural.settings import JointSettings
 from meant.neural.slots import Marks, SlotHead, read_marks
@@ -18,7 +22,7 @@ from meant.runtime.encoder import Encoder
 from meant.runtime.slots.tagger import SlotTagger
 
 
-class Joint(finetune.Linear):
+class Joint(Linear):
     """Every epoch is run, since slots go on improving after the intents have stopped."""
 
     usual_rate = 2e-4
@@ -30,29 +34,41 @@ class Joint(finetune.Linear):
         self.slots = SlotHead(self.corpus, job.data.examples, marks, settings.crf)
 
     def loss(self, batch: list[int]) -> Tensor:
-        """L = CE_intent + β L_slot"""
+        """L = α CE_intent + β L_slot"""
         tokens = self.backbone(self.corpus.take(batch))
         logits = self.logits(self.backbone.pool(tokens)).float()
         intent = functional.cross_entropy(logits, self.backbone.tensor(self.labels[batch]))
-        return intent + self.settings.slot_weight * self.slots.loss(tokens, batch)
+        slots = self.slots.loss(tokens, batch)
+        return self.settings.intent_weight * intent + self.settings.slot_weight * slots
+
+    def tagger(self) -> SlotTagger | None:
+        """A head that has learned nothing has no say in the slots."""
+        tagger = self.slots.tagger()
+        if not self.settings.intent_weight:
+            tagger.tags = replace(tagger.tags, of_intent=np.ones_like(tagger.tags.of_intent))
+        return tagger if self.settings.slot_weight else None
 
 
 def _learn(marks: Marks, backbone: Backbone, job: Job, settings: JointSettings) -> Learned:
     objective = Joint(backbone, job, settings, marks)
     objective.run()
     learned = objective.export()
-    learned.classifier.tagger = objective.slots.tagger()
+    learned.classifier.tagger = objective.tagger()
     return learned
 
 
 def fit_joint(job: Job, settings: JointSettings) -> Fit:
     """With no spans to learn this is plain fine-tuning, and lookups and patterns still give slots."""
     marks = read_marks(job)
-    fit = fit_paper(job, settings, partial(_learn, marks) if marks else finetune.learn)
+    if not settings.intent_weight:
+        if not marks:
+            raise UsageError("With intent_weight at 0 only slots are learned, and no example marks one.")
+        log.warning("With intent_weight at 0, this model's intents mean nothing. Use only its slots.")
+    fit = fit_paper(job, settings, partial(_learn, marks) if marks else Linear.learn)
     classifier = classifier_of(fit)
     assert isinstance(classifier.encoder, Encoder)
-    if marks and isinstance(classifier.tagger, SlotTagger):
-        classifier.tagger.lexicon = fit_lexicon(job, marks.annotation, classifier.encoder)
-    else:
+    if not marks:
         classifier.tagger = fit_tagger(job, classifier.encoder)
+    elif isinstance(classifier.tagger, SlotTagger):
+        classifier.tagger.lexicon = fit_lexicon(job, marks.annotation, classifier.encoder)
     return fit

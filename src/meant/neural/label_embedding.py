@@ -99,8 +99,9 @@ class Add(_Fusing):
         return AdditiveHead(to_dense(self.mixer), *map(to_numpy, (labels, self.scorer.weight[0], self.bias)))
 
 
+_FUSIONS: dict[str, type[Classifying]] = {"dot": Dot, "add": Add, "none": Linear}
+
+
 def learn(backbone: Backbone, job: Job, settings: LabelEmbeddingSettings) -> Learned:
     pretrain_on_transcripts(backbone, job, settings, settings.transcript_epochs)
-    objective = {"dot": Dot, "add": Add, "none": Linear}[settings.fusion](backbone, job, settings)
-    objective.run()
-    return objective.export()
+    return _FUSIONS[settings.fusion].learn(backbone, job, settings)

@@ -9,6 +9,13 @@ LARGER = "sentence-transformers/all-mpnet-base-v2"
 """What `best` tunes for English."""
 
 
+def check_ranges(settings: object, **ranges: tuple[float, float]) -> None:
+    """A setting that is None is left to the method."""
+    for name, (least, most) in ranges.items():
+        if (value := getattr(settings, name)) is not None and not least <= value <= most:
+            raise UsageError(f"The setting {name} is {value}. Give a number from {least:g} to {most:g}.")
+
+
 @dataclass(frozen=True)
 class TuningSettings:
     epochs: int | None = None
@@ -29,10 +36,6 @@ class TuningSettings:
             if getattr(self, name) == 0:
                 raise UsageError(f"The setting {name} is 0. Give a number above 0.")
 
-    def _at_most(self, name: str, most: float) -> None:
-        if (value := getattr(self, name)) > most:
-            raise UsageError(f"The setting {name} is {value}. Give a number from 0 to {most}.")
-
 
 @dataclass(frozen=True)
 class StoppingSettings(TuningSettings):
@@ -50,7 +53,15 @@ class LabelEmbeddingSettings(StoppingSettings):
 @dataclass(frozen=True)
 class JointSettings(TuningSettings):
     crf: bool = True
+    intent_weight: float = 1.0
+    """At 0 only slots are learned, and any slot may appear in any text."""
     slot_weight: float = 1.0
+    """At 0 only intents are learned, and no slot is given."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.intent_weight:
+            self._above_zero("slot_weight")
 
 
 @dataclass(frozen=True)
@@ -62,11 +73,12 @@ class OpenIntentSettings(StoppingSettings):
 
 @dataclass(frozen=True)
 class SnoicSettings(OpenIntentSettings):
-    pretrain: bool = True
+    pretrain: bool | None = None
+    """The first stage. None leaves it out where intents are very few."""
     relocation: float = 0.3
     """ρ: the share of each known text's target that goes to the open class."""
-    soft_weight: float = 0.9
-    """γ: the soft labels' share of the loss. At 1 there is no mixup."""
+    soft_weight: float | None = None
+    """γ: the soft labels' share of the loss. At 1 there is no mixup. None follows the number of intents."""
     alpha: float = 2.0
     """Two texts are mixed in a proportion drawn from Beta(α, α)."""
     additive_noise: float = 0.4
@@ -77,8 +89,7 @@ class SnoicSettings(OpenIntentSettings):
     def __post_init__(self) -> None:
         super().__post_init__()
         self._above_zero("alpha", "soft_weight")
-        self._at_most("soft_weight", 1)
-        self._at_most("relocation", 0.49)
+        check_ranges(self, soft_weight=(0, 1), relocation=(0, 0.49))
 
 
 @dataclass(frozen=True)
@@ -92,5 +103,4 @@ class BestSettings(TuningSettings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._at_most("noise", 1)
-        self._at_most("blend", 1)
+        check_ranges(self, noise=(0, 1), blend=(0, 1))

@@ -9,8 +9,10 @@ from meant.core.arrays import Ints
 from meant.fitting.job import Job
 from meant.fitting.trial import Learned
 from meant.neural.backbone import Backbone, Tokens, to_numpy
-from meant.neural.open_intent import Network, known_f1
+from meant.neural.open_intent import OpenIntentNetwork, known_f1
 from meant.neural.settings import SnoicSettings
+
+_ENOUGH_INTENTS = 4
 
 
 def soft_label_loss(logits: Tensor, labels: Tensor, relocation: float) -> Tensor:
@@ -39,29 +41,31 @@ def add_noise(states: Tensor, additive: float, multiplicative: float) -> Tensor:
     return (1 + multiplicative * uniform) * states + additive * torch.randn_like(states)
 
 
-class Snoic(Network):
+class Snoic(OpenIntentNetwork):
     open_columns = 1
+    usual_soft_weight = 0.9
+    usually_pretrains = True
     settings: SnoicSettings
 
     def __init__(self, backbone: Backbone, job: Job, settings: SnoicSettings) -> None:
         super().__init__(backbone, job, settings)
         self.pretraining = False
+        self.soft_weight = settings.soft_weight or self.usual_soft_weight
         self.random = np.random.default_rng(job.seed)
 
     def loss(self, batch: list[int]) -> Tensor:
         """L = γ L_soft + (1 − γ) L_mix"""
         if self.pretraining:
             return super().loss(batch)
-        settings, labels = self.settings, self.labels[batch]
+        labels, weight = self.labels[batch], self.soft_weight
         entering_last = self.backbone(self.corpus.take(batch), stop=-1)
-        soft = soft_label_loss(self._finish(entering_last), self.backbone.tensor(labels), settings.relocation)
+        logits = self._finish(entering_last)
+        soft = soft_label_loss(logits, self.backbone.tensor(labels), self.settings.relocation)
         firsts, seconds = unlike_pairs(labels, self.random)
-        if settings.soft_weight == 1 or not len(firsts):
-            return settings.soft_weight * soft
+        if weight == 1 or not len(firsts):
+            return weight * soft
         mixed = self._finish(self._outliers(entering_last, firsts, seconds))
-        return (
-            settings.soft_weight * soft - (1 - settings.soft_weight) * mixed.log_softmax(dim=1)[:, -1].mean()
-        )
+        return weight * soft - (1 - weight) * mixed.log_softmax(dim=1)[:, -1].mean()
 
     def _outliers(self, tokens: Tokens, firsts: Ints, seconds: Ints) -> Tokens:
         settings, tensor = self.settings, self.backbone.tensor
@@ -82,9 +86,20 @@ class Snoic(Network):
         return {"score": known_f1(self.dev_labels, to_numpy(self.dev.map(self)).argmax(axis=1))}
 
 
+class FewIntents(Snoic):
+    """Two or three intents are told apart by so few features that long training wipes out the others, by
+    which an open text would show. So it is short, and the mixtures weigh more.
+    """
+
+    usual_soft_weight = 0.3
+    usually_pretrains = False
+    epoch_range = (2, 30)
+    wanted_steps = 130
+
+
 def learn(backbone: Backbone, job: Job, settings: SnoicSettings) -> Learned:
-    objective = Snoic(backbone, job, settings)
-    if settings.pretrain:
+    objective = (Snoic if len(job.intents) >= _ENOUGH_INTENTS else FewIntents)(backbone, job, settings)
+    if objective.usually_pretrains if settings.pretrain is None else settings.pretrain:
         objective.pretraining = True
         objective.run("Pre-training")
         objective.pretraining = False

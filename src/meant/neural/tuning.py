@@ -109,6 +109,12 @@ class Classifying(Tuning):
         self.dev = self.read([example.text for example in self.dev_examples])
         self.dev_labels = label_columns(job, self.dev_examples)
 
+    @classmethod
+    def learn(cls, backbone: Backbone, job: Job, settings: TuningSettings) -> Learned:
+        objective = cls(backbone, job, settings)
+        objective.run()
+        return objective.export()
+
     def logits(self, vectors: Tensor) -> Tensor:
         """Texts by intents, and a last column for out of scope where the method has one."""
         raise NotImplementedError

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from meant.core.arrays import Floats, Ints
 from meant.core.progress import progress
 from meant.fitting.slots.adam import Weights
-from meant.fitting.slots.noise import Batch, Dealer, Masks
+from meant.fitting.slots.batching import Batch, Dealer, Masks
 from meant.fitting.slots.samples import Samples
 from meant.runtime.slots.chain import Chain
 from meant.runtime.slots.network import SlotNetwork, intent_shares, neighbours

@@ -17,7 +17,7 @@ from meant.runtime.slots.lexicon import SlotLexicon
 from meant.runtime.slots.tags import read_tags
 from meant.runtime.slots.units import Alignment, Units
 
-STEP = 1 / 24
+STATE_STEP = 1 / 24
 """Standardised states are kept in int8, as multiples of this."""
 _TEXTS_AT_ONCE = 400
 
@@ -34,7 +34,7 @@ class Samples:
     states: Ints
     mean: Floats
     spread: Floats
-    """`states * STEP * spread + mean` is the sum of the states of a unit's first and last token."""
+    """`states * STATE_STEP * spread + mean` is the sum of the states of a unit's first and last token."""
     features: Ints
     """Places in `known`."""
     uncased_shapes: Ints
@@ -89,7 +89,7 @@ def _states(units: Units, encoder: Encoder, layers: Sequence[int]) -> tuple[Ints
                 mean, spread = summed.mean(axis=0), summed.std(axis=0)
                 spread = np.maximum(spread, max(0.5 * float(np.median(spread)), 1e-2))
             summed -= mean
-            summed /= spread * STEP
+            summed /= spread * STATE_STEP
             states[done : done + len(summed)] = np.rint(summed, out=summed).clip(-127, 127, out=summed)
             done += len(summed)
             alignments.append(alignment)

@@ -16,9 +16,9 @@ from meant.core.text import counted
 from meant.fitting.encoders import choose_encoder
 from meant.fitting.held_out import SHARES, HeldOut
 from meant.fitting.job import Fit, Job
-from meant.fitting.rows import nonsense
 from meant.fitting.trial import all_rows, hold_out, is_worth_repeating
 from meant.neural.device import best_device, seeded
+from meant.neural.fit import nonsense_beside
 from meant.neural.jumper.network import TorchNetwork
 from meant.neural.jumper.objective import UNLABELLED, JumperObjective, Lesson
 from meant.neural.jumper.settings import JumperSettings
@@ -136,9 +136,8 @@ def _made_up(examples: Sequence[Example], seed: int) -> list[Example]:
     These put a stray word or two before each text and a mark after it, and add nonsense with no answer.
     """
     dice = random.Random(seed)
-    taken = {example.text.casefold() for example in examples}
     blank = dict.fromkeys(_questions(examples))
-    made = [replace(example, labels=blank) for example in nonsense() if example.text not in taken]
+    made = [replace(example, labels=blank) for example in nonsense_beside(examples)]
     for example in examples:
         sources = [dice.choice(examples).text for _ in range(dice.randint(1, 2))]
         stray = " ".join(text[slice(*dice.choice(list(words(text))))] for text in sources)

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from meant.core.arrays import Floats
+from meant.neural.backbone import to_numpy
 from meant.neural.jumper.settings import JumperSettings
 from meant.neural.onnx_export import export_graph
 from meant.runtime.jumper.network import NO_ACTION, WAIT, Network
@@ -125,9 +125,8 @@ class TorchNetwork(nn.Module):
             features = features.repeat_interleave(answers.shape[1], dim=1)
             decided = nn.functional.one_hot(answers, self.absent.shape[1]).view(*features.shape[:2], -1)
             inputs = torch.cat([features, decided], dim=2)
-        with torch.autocast(
-            features.device.type, enabled=False
-        ):  # the controller counts, and needs its digits
+        # The controller counts, and needs its digits.
+        with torch.autocast(features.device.type, enabled=False):
             states, last = self.controller(inputs, state)
             logits = self.policy(torch.cat([features, states], dim=2)).view(
                 steps, texts, -1, *self.absent.shape
@@ -135,23 +134,20 @@ class TorchNetwork(nn.Module):
         return logits.masked_fill(self.absent, NO_ACTION).log_softmax(dim=-1), last
 
     def export(self) -> Network:
-        def array(tensor: Tensor) -> Floats:
-            return tensor.detach().cpu().numpy().copy()
-
         gru = dict(self.controller.named_parameters())
         shape, inputs = self.absent.shape, gru["weight_ih_l0"].T
         return Network(
             words=self.words,
             filters=self.filters.export(),
             widths=self.settings.widths,
-            filter_bias=array(self.filter_bias),
-            input_weights=array(inputs[: self.features]),
-            input_bias=array(gru["bias_ih_l0"]),
-            state_weights=array(gru["weight_hh_l0"].T),
-            state_bias=array(gru["bias_hh_l0"]),
-            decision_weights=array(inputs[self.features :].unflatten(0, shape)) if self.sharing else None,
-            policy_weights=array(self.policy.weight.T.unflatten(1, shape) * ~self.absent),
-            policy_bias=array(self.policy.bias.view(shape).masked_fill(self.absent, NO_ACTION)),
+            filter_bias=to_numpy(self.filter_bias),
+            input_weights=to_numpy(inputs[: self.features]),
+            input_bias=to_numpy(gru["bias_ih_l0"]),
+            state_weights=to_numpy(gru["weight_hh_l0"].T),
+            state_bias=to_numpy(gru["bias_hh_l0"]),
+            decision_weights=to_numpy(inputs[self.features :].unflatten(0, shape)) if self.sharing else None,
+            policy_weights=to_numpy(self.policy.weight.T.unflatten(1, shape) * ~self.absent),
+            policy_bias=to_numpy(self.policy.bias.view(shape).masked_fill(self.absent, NO_ACTION)),
         )
 
     def _encode_block(self, texts: Sequence[Text], live: list[int], first: int) -> tuple[Tensor, Tensor]:

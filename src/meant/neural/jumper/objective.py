@@ -48,7 +48,7 @@ class JumperObjective(Objective[list[Lesson]]):
         else:
             rollouts = self.network.roll_out(texts, self.settings.rollouts)
             losses = reinforce(rollouts, self._rewards(rollouts, texts, gold), self.settings)
-        losses = losses + self.settings.supervision * sum(value_entropies(rollouts, gold))
+        losses = losses + self.settings.supervision * sum(value_losses(rollouts, gold))
         return (losses * (gold != UNLABELLED)).sum() / len(batch)
 
     def after_step(self) -> None:
@@ -162,12 +162,12 @@ def log_expected_reward(rollouts: Rollouts, gold: Tensor) -> Tensor:
     )
 
 
-def value_entropies(rollouts: Rollouts, gold: Tensor) -> tuple[Tensor, Tensor]:
+def value_losses(rollouts: Rollouts, gold: Tensor) -> tuple[Tensor, Tensor]:
     """The gold value's cross-entropy among the values alone: averaged over steps, and at the last piece."""
     log_policy, encoded = rollouts.log_policy, rollouts.encoded[..., None]
-    entropy = (log_policy[..., WAIT + 1 :].logsumexp(dim=4) - _of_gold(log_policy, gold)).mean(dim=2)
-    entropy = entropy * encoded * (gold > WAIT)
-    return entropy.sum(dim=0) / encoded.sum(dim=0), (entropy * rollouts.last[..., None]).sum(dim=0)
+    losses = (log_policy[..., WAIT + 1 :].logsumexp(dim=4) - _of_gold(log_policy, gold)).mean(dim=2)
+    losses = losses * encoded * (gold > WAIT)
+    return losses.sum(dim=0) / encoded.sum(dim=0), (losses * rollouts.last[..., None]).sum(dim=0)
 
 
 def _of_gold(log_policy: Tensor, gold: Tensor) -> Tensor:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from meant.core.errors import UsageError
+from meant.neural.settings import check_ranges
 
 _RANGES = {
     "most_words": (1, 200),
@@ -59,7 +59,4 @@ class JumperSettings:
     """Taken from the reward for reading a whole text, and in proportion for a part."""
 
     def __post_init__(self) -> None:
-        for name, (least, most) in _RANGES.items():
-            value = getattr(self, name)
-            if value is not None and not least <= value <= most:
-                raise UsageError(f"The setting {name} is {value}. Give a number from {least:g} to {most:g}.")
+        check_ranges(self, **_RANGES)

@@ -7,7 +7,7 @@ import numpy as np
 
 from meant.core.arrays import Bools, Floats, Ints
 from meant.runtime.slots.features import Gazetteer, positions_in, unit_features
-from meant.runtime.slots.scorers import Reading, UnitScorer, product
+from meant.runtime.slots.scorers import Clues, UnitScorer, product
 
 _UNITS_AT_ONCE = 512  # what they gather then stays in a core's cache
 
@@ -51,11 +51,11 @@ class SlotNetwork(UnitScorer, kind="slot-network"):
     def _embeddings(self) -> Floats:
         return self.embeddings.astype(np.float32)
 
-    def scores(self, reading: Reading) -> Floats:
-        units, alignment = reading.units, reading.alignment
-        features = positions_in(self.known, unit_features(units, alignment, reading.matches, self.gazetteer))
-        tokens = reading.projected(self.projection)
-        of_text = intent_shares(reading.intents) @ self.intents + self.biases[0]
+    def scores(self, clues: Clues) -> Floats:
+        units, alignment = clues.units, clues.alignment
+        features = positions_in(self.known, unit_features(units, alignment, clues.matches, self.gazetteer))
+        tokens = clues.projected(self.projection)
+        of_text = intent_shares(clues.intents) @ self.intents + self.biases[0]
         parts = [
             slice(at, min(at + _UNITS_AT_ONCE, len(units))) for at in range(0, len(units), _UNITS_AT_ONCE)
         ]

@@ -26,7 +26,7 @@ def product(rows: Floats, weights: Floats) -> Floats:
 
 
 @dataclass
-class Reading:
+class Clues:
     """What a scorer may look at."""
 
     units: Units
@@ -52,7 +52,7 @@ class Reading:
 
 
 class UnitScorer(Part):
-    def scores(self, reading: Reading) -> Floats:
+    def scores(self, clues: Clues) -> Floats:
         """Units by tags, as logits."""
         raise NotImplementedError
 
@@ -65,13 +65,13 @@ class LinearScorer(UnitScorer, kind="linear-unit-scorer"):
     """State width by tags."""
     bias: Floats
 
-    def scores(self, reading: Reading) -> Floats:
-        return reading.projected(self.weights)[reading.alignment.first] + self.bias
+    def scores(self, clues: Clues) -> Floats:
+        return clues.projected(self.weights)[clues.alignment.first] + self.bias
 
 
 @dataclass(eq=False, repr=False)
 class MeanScorer(UnitScorer, kind="mean-unit-scorer"):
     scorers: list[UnitScorer]
 
-    def scores(self, reading: Reading) -> Floats:
-        return np.mean([scorer.scores(reading) for scorer in self.scorers], axis=0)
+    def scores(self, clues: Clues) -> Floats:
+        return np.mean([scorer.scores(clues) for scorer in self.scorers], axis=0)

@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from meant.core.arrays import Bools, Floats, softmax
+from meant.core.arrays import Bools, Floats, Ints, softmax
 from meant.core.prediction import Slot
+from meant.runtime.decider import found_intents
 from meant.runtime.slots.chain import Chain
 from meant.runtime.slots.confidence import SlotCalibration
 from meant.runtime.slots.lexicon import Match, SlotLexicon
 from meant.runtime.slots.offsets import Offsets
 from meant.runtime.slots.precedence import Candidate, settle
-from meant.runtime.slots.scorers import Reading, UnitScorer
+from meant.runtime.slots.scorers import Clues, UnitScorer
 from meant.runtime.slots.tags import Kind, TagSet
 from meant.runtime.slots.units import Units
 from meant.runtime.tagger import Tagger
@@ -69,8 +70,7 @@ class SlotTagger(Tagger, kind="slot-tagger"):
         states: Sequence[Floats],
         probabilities: Floats,
     ) -> list[list[Slot]]:
-        intents = probabilities >= 0.5
-        intents[np.arange(len(texts)), probabilities.argmax(axis=1)] = True
+        intents = found_intents(probabilities)
         has_kind = self.tags.kinds_of(intents)
         units = Units(read, self.by_letter)
         matches = self.lexicon.matches(units) if self.lexicon else [[]] * len(read)
@@ -78,7 +78,7 @@ class SlotTagger(Tagger, kind="slot-tagger"):
         found: list[list[Candidate]] = [[] for _ in read]
         scores = np.empty((0, 0), np.float32)
         if self.scorer and (has_kind.any() or any(matches)):
-            scores = self.scorer.scores(Reading(units, units.align(tokens), states, intents, matches))
+            scores = self.scorer.scores(Clues(units, units.align(tokens), states, intents, matches))
             scores -= self.tags.handicaps(has_kind)[units.owners]
             for owner, slot in self._decode(scores, units, has_kind):
                 found[owner].append(slot)
@@ -90,6 +90,13 @@ class SlotTagger(Tagger, kind="slot-tagger"):
                     read[row], found[row], own, self.lexicon, self._closed_by, has_kind[row], choose
                 )
         return list(map(self._slots, texts, read, found))
+
+    def could_tag(self, read: Sequence[str], intents: Ints) -> Bools:
+        could = self.tags.of_intent.any(axis=1)[intents]
+        if self.lexicon and len(others := np.flatnonzero(~could)):
+            units = Units([read[position] for position in others.tolist()], self.by_letter)
+            could[others] = [bool(matches) for matches in self.lexicon.matches(units)]
+        return could
 
     def _decode(self, scores: Floats, units: Units, has_kind: Bools) -> Iterator[tuple[int, Candidate]]:
         """The slots that their text's intent has, each with that text."""

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from meant.core.arrays import Bools, Floats, Ints
-from meant.fitting.slots.samples import STEP, Samples
+from meant.fitting.slots.samples import STATE_STEP, Samples
 from meant.runtime.slots.features import COLUMNS, NEXT, PAIR, PREVIOUS, SEEN, SHAPE, WORD
 
 _STATE_DROPOUT = 0.3
@@ -77,7 +77,7 @@ class Dealer:
         kept = samples.states.take(units, axis=0) * self._masks.draw(len(units))
         kept[nearsighted | (chance < _BLANK_WORDS)] = 0
         states = kept.astype(np.float32)
-        states *= STEP / (1 - _STATE_DROPOUT)
+        states *= STATE_STEP / (1 - _STATE_DROPOUT)
         intents = samples.intents[texts] & ~intentless[:, None]
         tags = samples.tags[units]
         return Batch(lengths, firsts, owners, tags, intents, states, features, uses, ~nearsighted[:, None])

@@ -1,3 +1,4 @@
+import json
 import random
 
 import pytest
@@ -116,3 +117,28 @@ def test_data_too_large_for_the_exact_solve_still_gets_a_first_stage(rows, monke
     model = meant.train(rows[:1800], reject=0)
     assert isinstance(model.predictor.inner, Cascade)
     assert meant.evaluate(model, rows[1800:]).accuracy > 0.99
+
+
+def test_only_texts_that_cannot_have_a_slot_skip_the_encoder(rows, tmp_path, monkeypatch):
+    def marked(row):
+        start = row["text"].find("tomorrow") if row["intent"].startswith("book") else -1
+        return row | {"slots": [{"start": start, "end": start + 8, "name": "day"}] * (start >= 0)}
+
+    (tmp_path / "rows.jsonl").write_text("".join(json.dumps(marked(row)) + "\n" for row in rows[:1800]))
+    (tmp_path / "patterns.yml").write_text("patterns:\n  code: ['ZX[0-9]+']\n")
+    model = meant.train([tmp_path / "rows.jsonl", tmp_path / "patterns.yml"], reject=0)
+    texts = [row["text"] for row in rows[1800:]] + ["please cancel my flight ZX12"]
+    full, score = [], model.predictor.inner.full.score
+    monkeypatch.setattr(
+        model.predictor.inner.full,
+        "score",
+        lambda texts, request: full.extend(texts) or score(texts, request),
+    )
+    slots = [each.slots for each in model.predict_many(texts)]
+    assert len(full) < 0.7 * len(texts)
+    assert slots[-1][0].text == "ZX12"
+    expected = score(texts, model.request()).slots
+    assert [[slot.text for slot in each] for each in slots] == [
+        [slot.text for slot in each] for each in expected
+    ]
+    assert sum(map(bool, slots)) > 5

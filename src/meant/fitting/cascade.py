@@ -35,6 +35,11 @@ def with_first_stage(fit: Fit, fitter: KernelFitter) -> Predictor:
     assert isinstance(full, Classifier)
     if len(solved.held_out.scope) < _FEWEST_ROWS or full.intent_count < 2:
         return full
+    slotless = np.ones(len(solved.tested), bool)
+    if full.tagger:
+        slotless = ~full.tagger.could_tag(solved.tested_rows().texts, solved.held_out.scores.argmax(axis=1))
+    if slotless.mean() < _LEAST_SETTLED:
+        return full
     # Only the exact solve can leave an intent out, so large data teaches the first stage through a sample.
     exact = solved if solved.strangers else fitter.solver.solve(_untested_sample(solved, fitter.job.seed))
     first = fit_first_stage(fitter.encoder, exact.arranged, fitter.solver.vectors(exact.arranged.rows.texts))
@@ -45,7 +50,7 @@ def with_first_stage(fit: Fit, fitter: KernelFitter) -> Predictor:
     shares = np.searchsorted(np.sort(solved.held_out.scope), thresholds) / len(quick.scope)
     least_scopes = np.maximum.accumulate([_leaking_little(exact, first, least_lead, each) for each in shares])
     leading = lead(quick.scores) >= least_lead
-    settled = leading[:, None] & (quick.scope[:, None] >= least_scopes)
+    settled = (leading & slotless)[:, None] & (quick.scope[:, None] >= least_scopes)
     worthwhile = settled.mean(axis=0) >= _LEAST_SETTLED
     if not worthwhile.any():
         return full

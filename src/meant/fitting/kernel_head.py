@@ -111,7 +111,8 @@ class KernelSolver:
         return Solved(classifier, arranged, tested, held_out, strangers)
 
     def _points(self, rows: Rows) -> Points:
-        return Points(self.vectors(rows.texts), ngram_matrix(self.ngrams, rows.texts))
+        ngrams = ngram_matrix(self.ngrams, rows.texts)  # first, since building it takes twice its size
+        return Points(self.vectors(rows.texts), ngrams)
 
     def _exact(self, arranged: Arranged, points: Points) -> Solution:
         rows, twins, intents = arranged

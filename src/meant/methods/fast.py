@@ -28,8 +28,8 @@ def fit(job: Job, settings: Settings) -> Fit:
         fitted = replace(fitter.fit(), estimate=cues.estimate)
     assert isinstance(fitted.predictor, Classifier)
     fitted.predictor.tagger = fit_tagger(job, encoder)
-    # Slots need the encoder for every text, and the first stage knows neither guessed nor joined rows.
-    plain = not (fitted.predictor.tagger or cues or job.unlabelled or job.data.is_multi_label)
+    # The first stage knows neither guessed nor joined rows.
+    plain = not (cues or job.unlabelled or job.data.is_multi_label)
     inner = with_first_stage(fitted, fitter) if settings.cascade and plain else fitted.predictor
     return for_any_length(fitted, fitter, inner, settings.early_loss, by_sentence=bool(cues))
 

@@ -30,13 +30,15 @@ class Cascade(Predictor, kind="cascade"):
             return self.full.score(texts, request)
         columns = in_blocks(lambda rows: self._quick_columns(texts[rows]), len(texts), _TEXTS_A_BLOCK)
         scores = self.quick.judge(columns, None, request)
-        (unsettled,) = (
-            (lead(columns[:, :-1]) < self.least_lead) | (scores.scope < self.least_scopes[level])
-        ).nonzero()
+        is_open = (lead(columns[:, :-1]) < self.least_lead) | (scores.scope < self.least_scopes[level])
         scores.scope = np.maximum(scores.scope, request.threshold, dtype=float)
-        if len(unsettled):
-            full = self.full.score([texts[position] for position in unsettled.tolist()], request)
-            scores.probabilities[unsettled], scores.scope[unsettled] = full.probabilities, full.scope
+        if self.full.tagger and request.slots:  # slots are read from the encoder's states
+            settled = np.flatnonzero(~is_open)
+            read = [canonical(texts[position]) for position in settled.tolist()]
+            is_open[settled] = self.full.tagger.could_tag(read, columns[settled, :-1].argmax(axis=1))
+            scores.slots = [[] for _ in texts]
+        if unsettled := is_open.nonzero()[0].tolist():
+            scores.put(unsettled, self.full.score([texts[position] for position in unsettled], request))
         return scores
 
     def check(self) -> Scores | None:

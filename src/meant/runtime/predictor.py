@@ -50,6 +50,13 @@ class Scores:
         extras = {name: [values[row] for row in rows] for name in EXTRAS if (values := getattr(self, name))}
         return Scores(self.probabilities[list(rows)], self.scope[list(rows)], **extras)
 
+    def put(self, rows: Sequence[int], others: "Scores") -> None:
+        """Replaces those rows. Both have the same optional members."""
+        self.probabilities[rows], self.scope[rows] = others.probabilities, others.scope
+        for name in EXTRAS:
+            for row, value in zip(rows, getattr(others, name) or (), strict=False):
+                getattr(self, name)[row] = value
+
     @staticmethod
     def joined(parts: Sequence["Scores"]) -> "Scores":
         present = [name for name in EXTRAS if getattr(parts[0], name)]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from meant.core.arrays import Floats
+from meant.core.arrays import Bools, Floats, Ints
 from meant.core.prediction import Slot
 from meant.runtime.part import Part
 
@@ -24,4 +24,8 @@ class Tagger(Part):
         probabilities: Floats,
     ) -> list[list[Slot]]:
         """Slots of each text's best intent. `tokens` are of `read`, the `canonical` form of `texts`."""
+        raise NotImplementedError
+
+    def could_tag(self, read: Sequence[str], intents: Ints) -> Bools:
+        """False for a text that has no slot under that intent, whatever the encoder makes of it."""
         raise NotImplementedError

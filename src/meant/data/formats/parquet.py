@@ -44,7 +44,7 @@ def rows(source: Path | io.BytesIO, name: str, *, kept: bool = False) -> Rows:
     from pyarrow.parquet import ParquetFile
 
     try:
-        with ParquetFile(source) as table:
+        with ParquetFile(source, buffer_size=2**16, pre_buffer=False) as table:
             sizes = _unpacked_sizes(table.metadata)
             check_size(sum(sizes) if kept else 0, name)
             # A value is stored once however many rows repeat it, so any row may be as large as its group.

@@ -24,7 +24,7 @@ def anchors(page):
 
 
 def test_the_docs_list_the_table_of_methods():
-    assert "\n".join(method_rows()) in (ROOT / "docs" / "training.md").read_text("utf-8")
+    assert "\n".join(method_rows()) in (ROOT / "docs" / "methods.md").read_text("utf-8")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

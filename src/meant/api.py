@@ -121,6 +121,7 @@ def explain(
     *,
     data: "Source | None" = None,
     reject: float | None = None,
+    endpoint: str | None = None,
     text_column: str | None = None,
     label_column: str | None = None,
     language: str | None = None,
@@ -130,7 +131,7 @@ def explain(
     from meant.analysis.neighbours import Neighbours
     from meant.data import read
 
-    loaded = model if isinstance(model, Model) else load(model)
+    loaded = model if isinstance(model, Model) else load(model, endpoint=endpoint)
     if data is None:
         return explain_text(loaded, text, None, reject)
     examples = read(data, text_column=text_column, label_column=label_column, language=language).examples

@@ -14,10 +14,12 @@ from hypothesis import strategies as st
 from meant.core.errors import ModelError
 from meant.core.text import canonical
 from meant.fitting.encoders import ENGLISH, load_encoder
+from meant.fitting.encoders.cache import built_once
 from meant.fitting.encoders.checkpoint import read_json, read_weights, to_checkpoint
 from meant.fitting.encoders.graph import build_graph
 from meant.fitting.encoders.hub import locate
 from meant.runtime.part import File
+from meant.runtime.scope import TopScore
 
 TEXTS = [
     "Where is my card?",
@@ -110,3 +112,11 @@ def test_another_architecture_gets_the_list_of_families(tmp_path):
 def test_word_by_word_gives_the_tokenizers_own_ids(bank, words):
     encoder, text = bank.predictor.inner.encoder, canonical(" ".join(words))
     assert encoder.tokenize([text]) == [encoder.tokenizer.encode(text, add_special_tokens=False).ids]
+
+
+def test_a_new_build_replaces_the_outdated_one_in_the_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    for key, weights in (("one", "a"), ("other", "a"), ("one", "bb")):
+        (tmp_path / "model.safetensors").write_text(weights)
+        built_once(TopScore, TopScore, key, tmp_path)
+    assert len(list((tmp_path / "meant").iterdir())) == 2

@@ -66,7 +66,7 @@ def predict(
     _check_sources(texts, source, ray)
     loaded = meant.load(model, reject=reject, endpoint=endpoint)
     loaded.request(early=early)  # refuses --early where the model cannot
-    if ray is not None and loaded.summary.method == "llm":
+    if ray is not None and loaded.predictor.remote:
         raise UsageError(
             "An llm model waits on its endpoint, and --ray would only hand its examples to the cluster. "
             "Leave --ray out: the model's concurrency setting makes requests side by side."

@@ -88,7 +88,8 @@ def _regress(features: Any, targets: sparse.csr_array, c: float) -> tuple[Floats
     cells = targets.tocoo()
     # With far more features than rows, the usual solver spends its time on its own bookkeeping.
     solver = {"solver": "newton-cg", "tol": 5e-4} if features.shape[1] > 10 * features.shape[0] else {}
-    fitted = LogisticRegression(C=c, max_iter=200, **solver).fit(features[cells.row], cells.col, cells.data)
+    # Heavier rows are a lighter penalty, under a name that every scikit-learn knows.
+    fitted = LogisticRegression(max_iter=200, **solver).fit(features[cells.row], cells.col, cells.data * c)
     weights = np.zeros((features.shape[1], targets.shape[1]), np.float32)
     bias = np.full(targets.shape[1], -30, np.float32)
     if len(fitted.classes_) == 2:  # scikit-learn then gives one column, of log odds

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -38,12 +39,13 @@ def built_once(
 ) -> Built:
     """Builds again when `key`, the model's `folder`, this package's code or further `code` has changed."""
     digest = hashlib.sha256(os.fsencode(key))
+    family = digest.hexdigest()[:12]
     for path in sorted([*folder.glob("*.*"), *folder.glob("*/config.json")]):
         status = path.stat()
         digest.update(ascii((path.resolve(), status.st_size, status.st_mtime_ns)).encode())
     for path in sorted([*Path(__file__).parent.glob("*.*"), *code]):
         digest.update(path.read_bytes())
-    place = cache_folder() / digest.hexdigest()[:24]
+    place = cache_folder() / f"{family}-{digest.hexdigest()[:12]}"
 
     with suppress(ModelError):  # absent or damaged
         if isinstance(kept := load_folder(place), kind):
@@ -51,4 +53,6 @@ def built_once(
     built = build()
     with suppress(ModelError):  # a cache that cannot be written only costs time
         save_folder(built, place)
+        for outdated in set(place.parent.glob(f"{family}-*")) - {place}:
+            shutil.rmtree(outdated, ignore_errors=True)
     return built.shared()

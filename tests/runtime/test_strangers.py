@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from onnx import helper, numpy_helper
 
 import meant
-from meant.core.errors import ModelError
+from meant.core.errors import MeantError, ModelError
 from meant.runtime.folder import MANIFEST
 from meant.runtime.session import open_session
 from tests.data.mutations import VALUES, spoiled_tree
@@ -156,6 +156,23 @@ def test_its_graphs_cannot_read_a_file(tmp_path, monkeypatch, holder, absolute):
         open_session(graph_of(tensor)).run(None, {})
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda tokenizer: tokenizer["model"].update(unk_token="absent"),
+        lambda tokenizer: tokenizer.update(normalizer={"type": "Precompiled", "precompiled_charsmap": None}),
+    ],
+    ids=["fails on some texts", "panics"],
+)
+def test_a_faulty_tokenizer_gives_a_message(folder, change):
+    (path,) = folder.glob("*tokenizer_file.json")
+    change(tokenizer := json.loads(path.read_bytes()))
+    path.write_text(json.dumps(tokenizer))
+    edit(folder, lambda manifest: manifest["files"].update({path.name: zlib.crc32(path.read_bytes())}))
+    with pytest.raises(ModelError, match="is damaged"):
+        meant.load(folder).predict("to 中")
+
+
 def spoil_manifest(manifest, random):
     """Gives one field an odd value, an extreme number, or another field's value."""
     fields = random.choice([part["fields"] for part in parts(manifest) if part["fields"]])
@@ -174,8 +191,8 @@ def spoil_manifest(manifest, random):
 @settings(derandomize=True, deadline=None, max_examples=40, database=None)
 @given(st.integers(0, 2**32))
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
-def test_a_spoiled_manifest_loads_or_gives_a_message(tmp_path_factory, name, seed):
+def test_a_spoiled_manifest_predicts_or_gives_a_message(tmp_path_factory, name, seed):
     folder = shutil.copytree(SAVED / name, tmp_path_factory.mktemp("spoiled") / name)
     edit(folder, lambda manifest: spoil_manifest(manifest, Random(seed)))
-    with suppress(ModelError):
-        assert all(isinstance(intent, str) for intent in meant.load(folder).intents)
+    with suppress(MeantError):
+        assert len(meant.load(folder).predict_many(["to Oslo 中", "play jazz. " * 40])) == 2

@@ -64,11 +64,6 @@ class Explanation:
         }
 
 
-def is_remote(model: Model) -> bool:
-    """Each text costs such a model a call to another server."""
-    return model.predictor.remote
-
-
 def explain_text(
     model: Model,
     text: str,

@@ -67,7 +67,10 @@ class Role:
         raise ColumnError(f"{place}: {self.flag} names {asked!r}, but the columns are {listed(names)}.")
 
     def not_found(self, names: Sequence[str], place: str) -> ColumnError:
-        return ColumnError(f"{place}: no {self.noun} column among {listed(names)}. Name it with {self.flag}.")
+        hint = " A bare list of labels goes after --labels." if self is LABEL and len(names) == 1 else ""
+        return ColumnError(
+            f"{place}: no {self.noun} column among {listed(names)}. Name it with {self.flag}.{hint}"
+        )
 
 
 _TEXTS = "(sentence|utterance|phrase|example)s?|query|queries"

@@ -16,6 +16,14 @@ Parts = tuple[str, ...]
 _LITTER = ("__MACOSX", "__pycache__", "node_modules", "Thumbs.db", "desktop.ini")
 _TRAINING = ("train", "training")
 _RASA_PROJECT_FILES = {"domain.yml", "domain.yaml", "domain", "config.yml", "config.yaml"}
+_USUAL_IN_RASA_PROJECTS = {
+    *_RASA_PROJECT_FILES,
+    "credentials.yml",
+    "endpoints.yml",
+    "actions",
+    "models",
+    "tests",
+}
 
 
 def folder_files(folder: Path, reading: Reading) -> dict[Parts, File]:
@@ -69,10 +77,10 @@ def _training_files(files: dict[Parts, File], reading: Reading) -> dict[Parts, F
     is_project = "data" in tops and bool(tops & _RASA_PROJECT_FILES)
     kept = {}
     for parts, file in sorted(files.items(), key=lambda item: item[0]):
-        if is_project and parts[0] != "data":
-            reading.pass_over("files outside the project's data folder", file.name)
-        else:
+        if not is_project or parts[0] == "data":
             kept[parts] = file
+        elif parts[0] not in _USUAL_IN_RASA_PROJECTS:
+            reading.pass_over("files outside the project's data folder", file.name)
     return kept
 
 

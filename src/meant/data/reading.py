@@ -137,7 +137,7 @@ class Reading:
         )
         if not dataset.examples:
             reason = f" Passed over {passed_over}." if passed_over else ""
-            raise DataError(f"No example found in {source}.{reason} Give texts, each with its intent.")
+            raise DataError(f"No example found in {source}.{reason} Give labelled texts, or --labels.")
         if (count := len(dataset.intents)) > MAX_INTENTS:
             raise DataError(
                 f"{source} has {count:,} intents; the limit is {MAX_INTENTS:,}. "

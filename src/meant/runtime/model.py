@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -35,6 +36,8 @@ class Model(Part, kind="model"):
     summary: Summary
     endpoint: str | None = field(default=None, init=False)
     """Where an `llm` model sends texts. It is never saved."""
+    source: Path | None = field(default=None, init=False)
+    """The folder that it was loaded from."""
 
     def __repr__(self) -> str:
         return f"<meant.Model: {self.summary.method}, {len(self.intents)} intents>"
@@ -66,9 +69,9 @@ class Model(Part, kind="model"):
         predictions = []
         for batch in checked_batches(texts):
             filled = [text for text in batch if not is_blank(text)]
-            answers = (
-                self.decide(filled, self.predictor.score(filled, request), request, top) if filled else []
-            )
+            with self.blaming_folder():
+                scores = self.predictor.score(filled, request) if filled else None
+                answers = self.decide(filled, scores, request, top) if scores else []
             if len(filled) < len(batch):
                 remaining = iter(answers)
                 answers = [self._blank(text, early) if is_blank(text) else next(remaining) for text in batch]
@@ -126,6 +129,18 @@ class Model(Part, kind="model"):
                 prediction.intents = [] if prediction.intent is None else [names[index] for index in found]
         return predictions
 
+    @contextmanager
+    def blaming_folder(self) -> Iterator[None]:
+        """Parts that do not fit together may show it only on some text."""
+        try:
+            yield
+        except (MeantError, MemoryError, KeyboardInterrupt, SystemExit):
+            raise
+        except BaseException as error:  # a panic of the tokenizer is no Exception
+            if self.source is None:
+                raise
+            raise damaged(self.source, error) from error
+
     def _blank(self, text: str, early: bool) -> Prediction:
         intents: list[str] | None = [] if self.decider.multi_label else None
         read = len(text) if early or self.predictor.always_early else None
@@ -146,16 +161,13 @@ class Model(Part, kind="model"):
 
 def load_model(folder: Path) -> Model:
     model = load_folder(folder)
-    try:
-        if not isinstance(model, Model):
-            raise TypeError(f"it holds a lone {model.kind}")
+    if not isinstance(model, Model):
+        raise damaged(folder, TypeError(f"it holds a lone {model.kind}"))
+    model.source = folder
+    with model.blaming_folder():
         model.request()
         if (scores := model.predictor.check()) and scores.probabilities.shape[1] != len(model.intents):
             raise ValueError("its scores do not match its intents")
-    except MeantError:
-        raise
-    except Exception as error:  # the tokenizer and the inference runtime raise plain Exceptions
-        raise damaged(folder, error) from error
     return model
 
 

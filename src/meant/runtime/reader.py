@@ -73,7 +73,8 @@ class Reader:
             if is_blank(text):
                 self._decision = self._model.predict(text, early=True)
             else:
-                self._decision = self._decide(self._reading.finish(self._length))
+                with self._model.blaming_folder():
+                    self._decision = self._decide(self._reading.finish(self._length))
         return self._decision
 
     def _check(self, chunk: str) -> None:
@@ -86,10 +87,11 @@ class Reader:
             )
 
     def _read(self, pieces: Iterable[Piece]) -> None:
-        for piece in pieces:
-            if scores := self._reading.take(piece):
-                self._decision = self._decide(scores)
-                return
+        with self._model.blaming_folder():
+            for piece in pieces:
+                if scores := self._reading.take(piece):
+                    self._decision = self._decide(scores)
+                    return
 
     def _decide(self, scores: Scores) -> Prediction:
         return self._model.decide(["".join(self._chunks)], scores, self._request, self._top)[0]

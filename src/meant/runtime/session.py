@@ -60,6 +60,7 @@ def _open(graph: bytes, unsigned_weights: bool) -> "InferenceSession":
         graph,
         options,
         providers=["CPUExecutionProvider"],
+        enable_fallback=0,  # it would print to standard output, and try the same again
         disabled_optimizers=["SkipLayerNormFusion"],  # the fused kernel is ten times slower than its halves
     )
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from meant.analysis.explanation import explain_text, is_remote
+from meant.analysis.explanation import explain_text
 from meant.core.dataset import OUT_OF_SCOPE
 from meant.core.prediction import Prediction
 from meant.runtime.costly import CostlyPredictor
@@ -63,7 +63,7 @@ class Service:
 
     def _lane(self, served: Served, texts: list[str]) -> Lane:
         predictor = served.model.predictor
-        if not (is_remote(served.model) and isinstance(predictor, CostlyPredictor)):
+        if not (predictor.remote and isinstance(predictor, CostlyPredictor)):
             return self._small[served.name] if is_small(texts) else self._large
         # Several texts make their own calls side by side. Requests stay apart, so that a text which the
         # endpoint refuses fails no other client's.

@@ -14,7 +14,6 @@ from typing import Any
 from uuid import uuid4
 
 from meant import api
-from meant.analysis.explanation import is_remote
 from meant.analysis.neighbours import Neighbours
 from meant.core.dataset import Example
 from meant.core.errors import MeantError, UsageError
@@ -41,7 +40,9 @@ class Served:
     @cached_property
     def stops_early(self) -> bool:
         try:
-            return not is_remote(self.model) and self.model.predict("hello", early=True).read is not None
+            return (
+                not self.model.predictor.remote and self.model.predict("hello", early=True).read is not None
+            )
         except UsageError:
             return False
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 
+from benchmarks import snoic_plot
 from benchmarks.common import recorded
 from benchmarks.contenders import CONTENDERS, Meant
 
@@ -68,3 +69,4 @@ if __name__ == "__main__":
     plt.rcParams.update({"axes.spines.top": False, "axes.spines.right": False})
     early()
     speed()
+    snoic_plot.draw()

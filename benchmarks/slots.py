@@ -12,7 +12,8 @@ from pathlib import Path
 import meant
 from benchmarks.common import examples, parser, record
 from meant.analysis.evaluation import evaluate_examples
-from meant.core.dataset import Dataset
+from meant.core.dataset import Dataset, Example
+from meant.core.metrics import calibration_error, reliability
 from meant.core.text import canonical
 from meant.methods.training import Recipe
 from meant.runtime.any_length import AnyLength
@@ -29,10 +30,23 @@ SETS = {
 _ROUNDS = 7
 
 
+def slot_calibration_error(model: Model, rows: list[Example]) -> float | None:
+    """Among the texts whose intent is right, which is what a slot's confidence assumes."""
+    confidences, right = [], []
+    for row, found in zip(rows, model.predict_many((row.text for row in rows), reject=0), strict=True):
+        gold = {(span.start, span.end, span.name) for span in row.slots}
+        for slot in found.slots if found.intent == row.intent else ():
+            confidences.append(slot.confidence)
+            right.append((slot.start, slot.end, slot.name) in gold)
+    return calibration_error(reliability(confidences, right))
+
+
 def accuracy(model: Model, data: Path, name: str, split: str, seed: int) -> None:
-    result = evaluate_examples(model, examples(data, SETS[name][0], split), reject=0, early=False)
+    rows = examples(data, SETS[name][0], split)
+    result = evaluate_examples(model, rows, reject=0, early=False)
     assert result.slots
     figures = {"slot_f1": result.slots.f1, "sentence_accuracy": result.slots.sentence_accuracy}
+    figures["calibration_error"] = slot_calibration_error(model, rows)
     record("slots", f"{name} {split} seed {seed}", {"intent_accuracy": result.accuracy, **figures})
 
 

@@ -27,7 +27,7 @@ def sweep(swept: str) -> dict[float, Run]:
     return dict(sorted(runs.items()))
 
 
-def main() -> None:
+def draw() -> None:
     figure, panels = plt.subplots(1, len(SWEPT), figsize=(10, 2.8), layout="constrained")
     for (swept, title), panel in zip(SWEPT.items(), panels, strict=True):
         runs = sweep(swept)
@@ -36,11 +36,6 @@ def main() -> None:
                 points = {at: 100 * found[name] for at, run in runs.items() if (found := source(run))}
                 panel.plot(list(points), list(points.values()), style, color=colour, label=label + whose)
         panel.set(xlabel=title, xticks=list(runs), ylim=(30, 95) if swept == "relocation" else (80, 92))
-        panel.spines[["top", "right"]].set_visible(False)
     panels[0].set(ylabel="clinc150 at 75% known, %")
     panels[0].legend(frameon=False)
     figure.savefig(ROOT / "docs/images/snoic.png", dpi=110)
-
-
-if __name__ == "__main__":
-    main()

@@ -101,7 +101,7 @@ class SlotTagger(Tagger, kind="slot-tagger"):
     def _decode(self, scores: Floats, units: Units, has_kind: Bools) -> Iterator[tuple[int, Candidate]]:
         """The slots that their text's intent has, each with that text."""
         for first, after, kind, probability in Chain(scores, units.lengths, self._weights).slots():
-            if has_kind[(owner := units.owners.item(first)), kind]:
+            if has_kind.item(owner := units.owners.item(first), kind):
                 confidence = self.calibration.confidence(probability) if self.calibration else probability
                 yield (
                     owner,

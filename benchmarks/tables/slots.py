@@ -1,0 +1,38 @@
+"""The tables of docs/slots.md."""
+
+from benchmarks.common import recorded
+from benchmarks.tables import percent, table
+
+_SETS = {
+    "atis": "atis, 4,478 examples",
+    "snips": "snips, 13,084",
+    "snips-70": "snips train-70, 490",
+    "mtod-es": "mtod-es, 3,617",
+    "cais-zh": "cais-zh, 7,995",
+}
+
+
+def accuracy() -> str:
+    figures = "intent_accuracy", "slot_f1", "sentence_accuracy", "calibration_error"
+    runs = {title: recorded("slots")[f"{name} test seed 0"] for name, title in _SETS.items()}
+    rows = ([title, *(percent(run.get(name)) for name in figures)] for title, run in runs.items())
+    return table(["Set", "Intent accuracy", "Slot F1", "Whole sentence", "Slots' calibration error"], rows)
+
+
+def predicting() -> str:
+    rows = []
+    for name, title in (("batch", "1,400 texts in one call"), ("one text", "one text a call")):
+        run = recorded("slots")[f"predicting snips, {name}"]
+        times = (f"{run[f'{each}_ms']:.2f}" for each in ("encoder", "without_slots", "with_slots"))
+        rows.append([title, *times, f"{run['added_share']:.0%}"])
+    header = ["Encoder alone", "Without slots", "With slots", "Added, as a share of the encoder"]
+    return table(["Milliseconds a text", *header], rows)
+
+
+def training() -> str:
+    small, large = (recorded("slots")[f"training {name}"] for name in ("snips-70", "snips"))
+    rows = [
+        ["snips train-70, the whole `meant train` command", f"{small['command_s']:.1f}", ""],
+        ["all of snips", f"{large['with_slots_s']:.0f}", f"{large['without_slots_s']:.0f}"],
+    ]
+    return table(["Seconds to train", "With slots", "Without"], rows)

@@ -92,7 +92,7 @@ class SlotTagger(Tagger, kind="slot-tagger"):
         return list(map(self._slots, texts, read, found))
 
     def could_tag(self, read: Sequence[str], intents: Ints) -> Bools:
-        could = self.tags.of_intent.any(axis=1)[intents]
+        could: Bools = np.take(self.tags.of_intent.any(axis=1), intents)
         if self.lexicon and len(others := np.flatnonzero(~could)):
             units = Units([read[position] for position in others.tolist()], self.by_letter)
             could[others] = [bool(matches) for matches in self.lexicon.matches(units)]

@@ -8,7 +8,7 @@ from meant.core.arrays import sigmoid, softmax, unit_rows
 from meant.core.dataset import Example
 from meant.core.metrics import calibration_error, reliability
 from meant.fitting.arranged import arrange
-from meant.fitting.calibration import fit_logistic, fit_single_label
+from meant.fitting.calibration import fit_log_odds, fit_single_label
 from meant.fitting.held_out import HeldOut
 from meant.fitting.ridge import Kernel, Points, solve_exactly, solve_on_centres
 from meant.fitting.rows import to_rows
@@ -56,7 +56,7 @@ def test_logistic_regression_finds_the_true_weights():
     random = np.random.default_rng(0)
     features, weights = random.normal(size=(20_000, 3)), np.array([2, -1, 0.5])
     outcomes = random.random(20_000) < sigmoid(features @ weights)
-    assert fit_logistic(features, outcomes, np.zeros(3), np.full(3, 10.0)) == pytest.approx(weights, abs=0.1)
+    assert fit_log_odds(features, outcomes, np.zeros(3), np.full(3, 10.0)) == pytest.approx(weights, abs=0.1)
 
 
 @pytest.mark.parametrize("true_scale", [1.5, 12])

@@ -142,3 +142,14 @@ def test_only_texts_that_cannot_have_a_slot_skip_the_encoder(rows, tmp_path, mon
         [slot.text for slot in each] for each in expected
     ]
     assert sum(map(bool, slots)) > 5
+
+
+def test_a_text_with_an_unknown_symbol_takes_the_full_path(cascade, monkeypatch):
+    full, score = [], cascade.predictor.inner.full.score
+    monkeypatch.setattr(
+        cascade.predictor.inner.full,
+        "score",
+        lambda texts, request: full.extend(texts) or score(texts, request),
+    )
+    cascade.predict_many(["please book a flight today", "please book a flight today 👎"], reject=0)
+    assert full == ["please book a flight today 👎"]

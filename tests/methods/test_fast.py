@@ -264,3 +264,31 @@ def test_unlabelled_texts_that_are_mostly_one_intent_stay_with_it():
     labels = ["book flight", "book hotel", "rent car", "book train"]
     answers = meant.train(labels=labels, unlabelled=flights + others).predict_many(flights, reject=0)
     assert sum(each.intent == "book flight" for each in answers) >= 38
+
+
+@pytest.mark.parametrize("method", ["fast", "embedding"])
+def test_an_emoji_that_no_example_has_is_null(method, plain_bank):
+    model = meant.train(
+        [*plain_bank, *rows(yes=["👍", "👌", "yep", "sure"], no=["👎", "nope"])], method=method
+    )
+    answers = model.predict_many(["👍👍", "👎", "🍕", "😡!"])
+    assert [each.intent for each in answers] == ["yes", "no", None, None]
+
+
+@pytest.mark.parametrize(("method", "several"), [("tfidf", False), ("embedding", False), ("fast", True)])
+def test_templates_filled_many_times_do_not_raise_the_threshold(method, several):
+    templates = {
+        "cancel": "i want to cancel my order with number",
+        "track": "where is the parcel that has the code",
+        "pay": "please charge my card for invoice",
+    }
+    data = [
+        {"text": f"{text} {number}", "intent": [intent] if several else intent}
+        for (intent, text), number in product(templates.items(), range(100, 140))
+    ]
+    assert meant.train(data, method=method).predict(f"{templates['cancel']} 7777").intent == "cancel"
+
+
+def test_dev_rows_that_repeat_training_rows_are_passed_over(toy_rows, caplog):
+    assert meant.train(toy_rows, dev=toy_rows).summary.estimate.rows == len(toy_rows)
+    assert "Passed over 18 dev rows" in caplog.text

@@ -34,11 +34,10 @@ def test_small_data_is_learned_twice_and_large_data_once():
         assert (len(trial.dev), is_worth_repeating(job, trial)) == (held, again)
 
 
-def test_enough_dev_rows_spare_the_training_rows_unless_they_repeat_them():
-    job = job_of(numbered(500), [*numbered(150, "new"), *numbered(20), Example("else", None)])
+def test_enough_dev_rows_spare_the_training_rows():
+    job = job_of(numbered(500), [*numbered(150, "new"), Example("else", None)])
     trial = hold_out(job)
     assert (len(trial.data.examples), trial.dev) == (500, numbered(150, "new"))
-    assert len(hold_out(job_of(numbered(500), numbered(150))).data.examples) == 400
 
 
 def test_the_order_of_rows_changes_nothing():

@@ -23,16 +23,23 @@ class Arranged(NamedTuple):
         fair = self.rows.testable[positions]
         return held_out_of(columns[fair], self.rows.targets[positions[fair]].toarray())
 
-    def withheld(self, groups: int, share: float, seed: int) -> Ints:
-        """Testable rows with all their twins, at random: so many `groups`, or at most that `share`."""
+    def leaders(self) -> Ints:
+        """The position of each row's first twin, which may be its own."""
         leaders = np.arange(len(self.rows))
         for twins in self.twins:
             leaders[twins] = twins.start
-        testable = np.flatnonzero(self.rows.testable)
-        distinct, members, sizes = np.unique(leaders[testable], return_inverse=True, return_counts=True)
-        chosen = np.random.default_rng(seed).permutation(len(distinct))[:groups]
-        chosen = chosen[sizes[chosen].cumsum() <= share * len(testable)]
-        return testable[np.isin(members, chosen)]
+        return leaders
+
+    def with_twins(self, positions: Ints) -> Ints:
+        leaders = self.leaders()
+        return np.flatnonzero(np.isin(leaders, leaders[positions]))
+
+    def withheld(self, groups: int, share: float, seed: int) -> Ints:
+        """Testable rows with all their twins, at random: so many `groups`, or at most that `share`."""
+        leaders, sizes = np.unique(self.leaders()[self.rows.testable], return_counts=True)
+        room = share * sizes.sum()
+        chosen = np.random.default_rng(seed).permutation(np.flatnonzero(sizes <= room))[:groups]
+        return self.with_twins(leaders[chosen[sizes[chosen].cumsum() <= room]])
 
     def members(self) -> Ints:
         """The positions in `intents`."""
@@ -58,3 +65,20 @@ def arrange(rows: Rows) -> Arranged:
             if 0 < end - start <= _LARGEST_GROUP * len(rows)
         ],
     )
+
+
+def folds(rows: Rows, count: int, seed: int) -> list[Ints]:
+    """The testable rows, dealt out so that each fold has its share of every intent. None is empty.
+
+    Twins stay together. Where they are most of an intent they are in no fold, for it cannot do without them.
+    """
+    by_intent = np.argsort(rows.columns, kind="stable")
+    leaders = np.empty(len(rows), int)
+    leaders[by_intent] = by_intent[twin_leaders(rows.take(by_intent))]
+    sizes = np.bincount(leaders, minlength=len(rows))
+    can_be_spared = (sizes > 0) & (2 * sizes <= np.bincount(rows.columns)[rows.columns] + 1)
+    shuffled = np.random.default_rng(seed).permutation(np.flatnonzero(rows.testable & can_be_spared))
+    ordered = shuffled[np.argsort(rows.columns[shuffled], kind="stable")]
+    return [
+        np.flatnonzero(np.isin(leaders, ordered[first::count])) for first in range(min(count, len(ordered)))
+    ]

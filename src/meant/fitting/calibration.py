@@ -11,7 +11,7 @@ _SCALE_DOUBT = 0.3  # the prior's standard deviation, on the logarithm of the sc
 def fit_single_label(scores: Floats, targets: Floats, usual_scale: float) -> SingleLabel:
     scale = _fit_scale(scores, targets, usual_scale)
     right = targets[np.arange(len(scores)), scores.argmax(axis=1)] > 0
-    weights = fit_logistic(
+    weights = fit_log_odds(
         lead_features(scores * scale), right, SingleLabel(scale).lead_weights, np.array([0.7, 0.2, 0.1])
     )
     return SingleLabel(scale, weights)
@@ -21,12 +21,12 @@ def fit_multi_label(scores: Floats, targets: Floats, usual_scale: float) -> Mult
     features = label_features(scores)
     prior = np.array([-3, usual_scale, 0, 0])
     doubt = np.array([2, usual_scale, usual_scale / 2, 1])
-    weights = fit_logistic(features.reshape(-1, features.shape[-1]), targets.ravel() > 0, prior, doubt)
+    weights = fit_log_odds(features.reshape(-1, features.shape[-1]), targets.ravel() > 0, prior, doubt)
     weights[-1] = max(weights[-1], 0)  # or the best score might not rank first
     return MultiLabel(weights)
 
 
-def fit_logistic(features: Floats, outcomes: np.ndarray, prior: Floats, doubt: Floats) -> Floats:
+def fit_log_odds(features: Floats, outcomes: np.ndarray, prior: Floats, doubt: Floats) -> Floats:
     """Logistic regression with a normal prior on each weight, by damped Newton steps."""
     features = features.astype(np.float64)
     precision = doubt**-2.0

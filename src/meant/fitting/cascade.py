@@ -10,7 +10,7 @@ from meant.fitting.held_out import HeldOut, held_out_on
 from meant.fitting.job import Fit
 from meant.fitting.kernel import KernelFitter
 from meant.fitting.kernel_head import Solved
-from meant.fitting.rows import Rows, spread_over_intents
+from meant.fitting.rows import Rows, spread_over_intents, to_rows
 from meant.runtime.cascade import Cascade
 from meant.runtime.classifier import Classifier
 from meant.runtime.predictor import Predictor
@@ -49,16 +49,17 @@ def with_first_stage(fit: Fit, fitter: KernelFitter) -> Predictor:
     thresholds = np.array([fit.decider.threshold(level) for level in _REJECT_LEVELS])
     shares = np.searchsorted(np.sort(solved.held_out.scope), thresholds) / len(quick.scope)
     least_scopes = np.maximum.accumulate([_leaking_little(exact, first, least_lead, each) for each in shares])
-    leading = lead(quick.scores) >= least_lead
-    settled = (leading & slotless)[:, None] & (quick.scope[:, None] >= least_scopes)
+    settled = ((lead(quick.scores) >= least_lead) & slotless)[:, None] & (
+        quick.scope[:, None] >= least_scopes
+    )
     worthwhile = settled.mean(axis=0) >= _LEAST_SETTLED
     if not worthwhile.any():
         return full
-    calibration = HeldOut(quick.scores[leading], quick.scope[leading], quick.targets[leading]).calibration(
-        USUAL_SCALE
-    )
+    seen = quick.with_dev(held_out_on(first.classifier, to_rows(fitter.job.dev, fitter.job.intents)))
+    leading = lead(seen.scores) >= least_lead
+    answered = HeldOut(seen.scores[leading], seen.scope[leading], seen.targets[leading])
     return Cascade(
-        replace(first.classifier, calibration=calibration),
+        replace(first.classifier, calibration=answered.calibration(USUAL_SCALE)),
         full,
         least_lead,
         np.maximum(thresholds, -1e30)[worthwhile],
@@ -69,8 +70,7 @@ def with_first_stage(fit: Fit, fitter: KernelFitter) -> Predictor:
 def _untested_sample(solved: Solved, seed: int) -> Rows:
     rows = solved.arranged.rows
     order = spread_over_intents(rows, seed)
-    order = order[np.argsort(rows.testable[order], kind="stable")]  # the made-up rows all take part
-    return rows.take(order[~np.isin(order, solved.tested)][:_SAMPLE_ROWS])
+    return rows.take(order[~np.isin(order, solved.arranged.with_twins(solved.tested))][:_SAMPLE_ROWS])
 
 
 def _losing_little(full: HeldOut, quick: HeldOut) -> float:

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from meant.core.arrays import Floats
+from meant.fitting.arranged import folds
 from meant.fitting.centroids import Centroids
 from meant.fitting.held_out import SHARES, HeldOut, held_out_on
 from meant.fitting.job import Fit, Job
@@ -15,7 +16,7 @@ from meant.fitting.kernel_head import USUAL_SCALE, KernelSolver, Solved
 from meant.fitting.labels import label_examples, label_sentences
 from meant.fitting.ngrams import fit_ngrams
 from meant.fitting.ridge import MOST_EXACT_ROWS
-from meant.fitting.rows import Rows, folds, nonsense, to_rows
+from meant.fitting.rows import Rows, nonsense, to_rows
 from meant.fitting.scope_prior import thin_allowances, usual_scope
 from meant.fitting.unlabelled import guess_rows, sample_unlabelled
 from meant.runtime.calibration import Calibration

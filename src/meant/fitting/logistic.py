@@ -9,10 +9,11 @@ from scipy import sparse
 
 from meant.core.arrays import Floats, Ints
 from meant.core.errors import UsageError
+from meant.fitting.arranged import folds
 from meant.fitting.held_out import HeldOut, held_out_of, held_out_on
 from meant.fitting.job import Fit, Job
 from meant.fitting.ngrams import fit_ngrams, ngram_matrix, ngram_scorer
-from meant.fitting.rows import Rows, folds, nonsense, to_rows
+from meant.fitting.rows import Rows, nonsense, to_rows
 from meant.runtime.calibration import SingleLabel
 from meant.runtime.classifier import Classifier
 from meant.runtime.encoder import Encoder

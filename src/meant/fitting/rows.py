@@ -16,6 +16,7 @@ from meant.core.text import canonical
 
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm", string.ascii_lowercase)
 _MASHES = 24
+_ODD_SIGNS = "жξק" + "".join(map(chr, range(0x1F700, 0x1F70C)))  # alchemy stands in for unseen emoji
 _BLOCK = 4096
 
 
@@ -83,13 +84,13 @@ def typical_size(sizes: Floats) -> float:
 
 
 def nonsense() -> list[Example]:
-    """Keyboard mash and lone letters. An encoder puts them near short real texts, so they need marking."""
+    """Keyboard mash and lone signs. An encoder puts them near short real texts, so they need marking."""
     keys = random.Random(0)
     mashes = [
         " ".join("".join(keys.choices(row, k=keys.randint(3, 9))) for _ in range(keys.choice((1, 1, 2, 3))))
         for row in _KEY_ROWS * (_MASHES // len(_KEY_ROWS))
     ]
-    return [Example(text, None) for text in (*mashes, *_KEY_ROWS[:3], *string.ascii_lowercase, *"жξק")]
+    return [Example(text, None) for text in (*mashes, *_KEY_ROWS[:3], *string.ascii_lowercase, *_ODD_SIGNS)]
 
 
 def spread_over_intents(rows: Rows, seed: int) -> Ints:
@@ -100,10 +101,3 @@ def spread_over_intents(rows: Rows, seed: int) -> Ints:
     turns = np.empty(len(rows), int)
     turns[by_intent] = np.arange(len(rows)) - np.searchsorted(intents[by_intent], intents[by_intent])
     return shuffled[np.argsort(turns, kind="stable")]
-
-
-def folds(rows: Rows, count: int, seed: int) -> list[Ints]:
-    """The testable rows, dealt out so that each fold has its share of every intent. None is empty."""
-    shuffled = np.random.default_rng(seed).permutation(rows.testable.nonzero()[0])
-    ordered = shuffled[np.argsort(rows.columns[shuffled], kind="stable")]
-    return [ordered[first::count] for first in range(min(count, len(ordered)))]

@@ -8,9 +8,10 @@ import numpy as np
 
 from meant.core.progress import log
 from meant.core.text import counted, repeat_key
+from meant.fitting.arranged import folds
 from meant.fitting.held_out import SHARES, HeldOut, held_out_on
 from meant.fitting.job import Fit, Job
-from meant.fitting.rows import folds, to_rows
+from meant.fitting.rows import to_rows
 from meant.runtime.classifier import Classifier
 from meant.runtime.decider import DEFAULT_REJECT
 from meant.runtime.encoder import Encoder

@@ -8,7 +8,7 @@ import numpy as np
 
 from meant.core.arrays import Floats
 from meant.core.text import canonical
-from meant.runtime.early import Scorers, StoppingRule, Tally, read_early
+from meant.runtime.early import RunningTotals, Scorers, StoppingRule, read_early
 from meant.runtime.passages import score_in_passages
 from meant.runtime.pieces import Cutter, words
 from meant.runtime.predictor import Predictor, Request, Scores
@@ -50,8 +50,8 @@ class AnyLength(Predictor, kind="any-length"):
     def cutter(self) -> Cutter:
         return self.stopping.cutter()
 
-    def start_reading(self, request: Request) -> Tally:
-        return Tally(self.stopping, self._scorers(), request)
+    def start_reading(self, request: Request) -> RunningTotals:
+        return RunningTotals(self.stopping, self._scorers(), request)
 
     def _is_long(self, text: str) -> bool:
         return len(text) > self.longest_whole and len(canonical(text)) > self.longest_whole

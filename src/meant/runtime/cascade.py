@@ -47,4 +47,8 @@ class Cascade(Predictor, kind="cascade"):
 
     def _quick_columns(self, texts: Sequence[str]) -> Floats:
         read = [canonical(text) for text in texts]
-        return self.quick.columns(read, self.quick.encode(read))
+        encoded = self.quick.encode(read)
+        columns = self.quick.columns(read, encoded)
+        if encoded and encoded.partly_read:  # only the full path's n-grams can tell 👍 from 👎
+            columns[encoded.partly_read] = 0
+        return columns

@@ -12,6 +12,7 @@ from meant.runtime.ngrams import NgramScorer
 from meant.runtime.predictor import Predictor, Request, Scores
 from meant.runtime.scope import ScopeRule
 from meant.runtime.tagger import Tagger
+from meant.runtime.tokenizing import with_offsets
 
 
 @dataclass(eq=False, repr=False)
@@ -31,8 +32,8 @@ class Classifier(Predictor, kind="classifier"):
             encoded = self.encode(read)
             return self.judge(self.columns(read, encoded), encoded, request)
 
-        tokens = self.encoder.tokenizer.encode_batch(read, add_special_tokens=False)
-        encoded = self.encoder.encode([each.ids for each in tokens], tagger.layers)
+        tokens = with_offsets(self.encoder.tokenizer, read)
+        encoded = self.encoder.read_tokens(read, [each.ids for each in tokens], tagger.layers)
         scores = self.judge(self.columns(read, encoded), encoded, request)
         scores.slots = tagger.tag(texts, read, tokens, encoded.states, scores.probabilities)
         return scores

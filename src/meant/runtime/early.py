@@ -47,7 +47,7 @@ class Scorers(NamedTuple):
     finds_slots: bool
 
 
-class Tally:
+class RunningTotals:
     """One text's reading. With no stop before its end, its answer is that of the whole text."""
 
     def __init__(self, rule: StoppingRule, scorers: Scorers, request: Request) -> None:
@@ -121,7 +121,7 @@ class Tally:
 
 def read_early(texts: Sequence[str], rule: StoppingRule, scorers: Scorers, request: Request) -> Scores:
     """Many readings in step, so that their pieces are scored in batches."""
-    tallies = [Tally(rule, scorers, request) for _ in texts]
+    readings = [RunningTotals(rule, scorers, request) for _ in texts]
     unread = {number: rule.pieces(text) for number, text in enumerate(texts)}
     results: dict[int, Scores] = {}
     rounds = 0
@@ -132,18 +132,18 @@ def read_early(texts: Sequence[str], rule: StoppingRule, scorers: Scorers, reque
         ]
         rounds += 1
         if taken:
-            scores = scorers.pieces([piece.text for _, piece in taken], tallies[0].piece_request)
+            scores = scorers.pieces([piece.text for _, piece in taken], readings[0].piece_request)
             for (number, piece), probabilities, scope in zip(
                 taken, scores.probabilities, scores.scope, strict=True
             ):
-                if number not in results and (decided := tallies[number].add(piece, probabilities, scope)):
+                if number not in results and (decided := readings[number].add(piece, probabilities, scope)):
                     results[number] = decided
         unread = {number: unread[number] for number, _ in taken if number not in results}
 
     if ended := [number for number in range(len(texts)) if number not in results]:
         wholes = scorers.whole(
-            [tallies[number].text_read() for number in ended], replace(request, early=False)
+            [readings[number].text_read() for number in ended], replace(request, early=False)
         )
         for row, number in enumerate(ended):
-            results[number] = tallies[number].concluded(wholes.take([row]), len(texts[number]))
+            results[number] = readings[number].concluded(wholes.take([row]), len(texts[number]))
     return Scores.joined([results[number] for number in range(len(texts))])

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from hashlib import shake_128
 from typing import TYPE_CHECKING, Literal, Self
 from weakref import WeakSet
 
@@ -28,6 +29,8 @@ class Encoded:
     """One vector a text, as the encoder pools it."""
     states: list[Floats]
     """For each text, its own tokens' states in the layers asked for, side by side. Empty if none was."""
+    partly_read: Sequence[int] = ()
+    """The texts that hold a token which the vocabulary lacks."""
 
     @cached_property
     def vectors(self) -> Floats:
@@ -102,7 +105,23 @@ class Encoder(TextEncoder, Part, kind="encoder"):
         return self._token_ids.of(texts)
 
     def read(self, texts: Sequence[str]) -> Encoded:
-        return self.encode(self.tokenize(texts))
+        return self.read_tokens(texts, self.tokenize(texts))
+
+    def read_tokens(
+        self, texts: Sequence[str], sequences: Sequence[list[int]], layers: Sequence[int] = ()
+    ) -> Encoded:
+        """Texts of nothing but unknown symbols would all get one vector, so their symbols' own is added."""
+        encoded = self.encode(sequences, layers)
+        for row in self.partly_read(sequences):
+            if len(set(sequences[row])) == 1 or not any(map(str.isalnum, texts[row])):
+                encoded.vectors[row] = unit_rows(
+                    encoded.vectors[row] + _symbol_vector(texts[row], self.width)
+                )
+        return encoded
+
+    def partly_read(self, sequences: Sequence[list[int]]) -> list[int]:
+        unknown = self._token_ids.unknown
+        return [row for row, ids in enumerate(sequences) if unknown in ids]
 
     def word_vectors(self, ids: Ints) -> Floats:
         return self.words[ids] * self.word_scales[ids][..., None]
@@ -163,6 +182,13 @@ class Encoder(TextEncoder, Part, kind="encoder"):
         return all(getattr(self, name) == getattr(other, name) for name in plain) and all(
             np.array_equal(getattr(self, name), getattr(other, name)) for name in arrays
         )
+
+
+def _symbol_vector(text: str, width: int) -> Floats:
+    """A hash gives each symbol a direction, unlike any other and unlike all real texts."""
+    symbols = {each for each in text if not each.isascii() and each not in "\ufe0f\u200d"} or {text}
+    hashes = [np.frombuffer(shake_128(each.encode()).digest(width), np.int8) for each in symbols]
+    return unit_rows(np.sum(hashes, axis=0, dtype=np.float32))
 
 
 _IN_MEMORY: WeakSet[Encoder] = WeakSet()

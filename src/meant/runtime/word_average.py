@@ -25,4 +25,4 @@ class WordAverage(TextEncoder, Part, kind="word-average"):
             ids = np.array([sequences[position] for position in batch], np.intp)
             words = self.encoder.words.take(ids, axis=0).astype(np.float32)
             sums[batch] = (self.encoder.word_scales.take(ids)[:, None] @ words)[:, 0]
-        return Encoded(sums, [])
+        return Encoded(sums, [], self.encoder.partly_read(sequences))

@@ -6,7 +6,7 @@ import numpy as np
 
 from meant.core.batches import batches
 from meant.core.text import canonical, is_blank, repeat_key
-from meant.fitting.calibration import fit_logistic
+from meant.fitting.calibration import fit_log_odds
 from meant.fitting.job import Job
 from meant.runtime.encoder import Encoder
 from meant.runtime.slots.confidence import SlotCalibration, log_odds
@@ -42,5 +42,5 @@ def fit_calibration(tagger: SlotTagger, job: Job, encoder: Encoder) -> SlotCalib
                 odds.append(log_odds(slot.confidence))
                 right.append((slot.start, slot.end, slot.name, slot.role) in gold)
     features = np.column_stack([np.ones(len(odds)), odds])
-    offset, slope = fit_logistic(features, np.array(right), np.array([USUAL.offset, USUAL.slope]), _DOUBT)
+    offset, slope = fit_log_odds(features, np.array(right), np.array([USUAL.offset, USUAL.slope]), _DOUBT)
     return SlotCalibration(float(offset), max(float(slope), 0.1))

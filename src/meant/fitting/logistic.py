@@ -23,6 +23,7 @@ from meant.runtime.session import on_all_cores
 
 _FOLDS = 5
 _ENOUGH_HELD_OUT = 1000
+_ROWS_FOR_SAMPLING = 2500
 
 
 @dataclass(frozen=True)
@@ -87,10 +88,8 @@ def _regress(features: Any, targets: sparse.csr_array, c: float) -> tuple[Floats
     from sklearn.linear_model import LogisticRegression
 
     cells = targets.tocoo()
-    # With far more features than rows, the usual solver spends its time on its own bookkeeping.
-    solver = {"solver": "newton-cg", "tol": 5e-4} if features.shape[1] > 10 * features.shape[0] else {}
-    # Heavier rows are a lighter penalty, under a name that every scikit-learn knows.
-    fitted = LogisticRegression(max_iter=200, **solver).fit(features[cells.row], cells.col, cells.data * c)
+    scale = np.float32(c**0.5)  # larger features are a lighter penalty, whatever scikit-learn calls that
+    fitted = LogisticRegression(**_solver(features)).fit(features[cells.row] * scale, cells.col, cells.data)
     weights = np.zeros((features.shape[1], targets.shape[1]), np.float32)
     bias = np.full(targets.shape[1], -30, np.float32)
     if len(fitted.classes_) == 2:  # scikit-learn then gives one column, of log odds
@@ -98,4 +97,13 @@ def _regress(features: Any, targets: sparse.csr_array, c: float) -> tuple[Floats
         bias[fitted.classes_] = fitted.intercept_ * [-0.5, 0.5]
     else:
         weights[:, fitted.classes_], bias[fitted.classes_] = fitted.coef_.T, fitted.intercept_
-    return weights, bias
+    return weights * scale, bias
+
+
+def _solver(features: Any) -> dict[str, Any]:
+    """On many sparse features, the usual solver spends its time on its own bookkeeping."""
+    if not sparse.issparse(features):
+        return {"max_iter": 200}
+    if features.shape[0] < _ROWS_FOR_SAMPLING:
+        return {"solver": "newton-cg", "tol": 1e-3}
+    return {"solver": "sag", "max_iter": 20, "random_state": 0}

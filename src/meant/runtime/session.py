@@ -3,8 +3,10 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 from threading import current_thread
+from types import ModuleType
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
@@ -44,12 +46,23 @@ def products_saturate() -> bool:
     return bool((product != 16 * 255 * 127).any())
 
 
-def _open(graph: bytes, unsigned_weights: bool) -> "InferenceSession":
+@cache
+def _runtime() -> ModuleType:
+    """With no telemetry, and one pool of working memory for all sessions."""
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read at import
-    import onnxruntime
+    import onnxruntime as ort
 
-    onnxruntime.disable_telemetry_events()
+    ort.disable_telemetry_events()
+    memory = ort.OrtMemoryInfo("Cpu", ort.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, ort.OrtMemType.DEFAULT)
+    with suppress(RuntimeError):  # the host program has registered its own
+        ort.create_and_register_allocator(memory, ort.OrtArenaCfg({"arena_extend_strategy": 0}))
+    return ort
+
+
+def _open(graph: bytes, unsigned_weights: bool) -> "InferenceSession":
+    onnxruntime = _runtime()
     options = onnxruntime.SessionOptions()
+    options.add_session_config_entry("session.use_env_allocators", "1")
     options.intra_op_num_threads = 1
     options.log_severity_level = 4
     options.enable_mem_pattern = False  # it keeps a plan for every shape that it meets

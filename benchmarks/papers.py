@@ -80,7 +80,7 @@ BEST_SETS = (
     *("clinc150:train-10", "banking77:train-10", "snips:train-70", "hint3-curekart"),
 )
 EXPERIMENTS = {
-    "best": [Run(method, data) for method in ("best", "fast") for data in BEST_SETS],
+    "best": [Run("best", data) for data in BEST_SETS],
     "best-default": [Run("best", data, encoder=LARGER) for data in BEST_SETS],
     "best-open": _open(("best", "fast"), ("clinc150", "banking77", "atis", "snips")),
     "joint": [
@@ -104,7 +104,7 @@ EXPERIMENTS = {
     "snoic-parts": list(_snoic_variants()),
     "base-size": [  # each paper's headline cell, on its own encoder
         replace(SNOIC_HEADLINE, encoder=BERT),
-        Run("joint", "atis", {"epochs": 5}, encoder=BERT),
+        Run("joint", "atis", {"epochs": 4}, encoder=BERT),
         Run("label-embedding", "trec6-asr", {"epochs": 3, "transcript_epochs": 1}, encoder=ROBERTA),
     ],
 }

@@ -7,18 +7,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from benchmarks.common import examples, in_scope, parser, record
+from benchmarks.common import examples, parser, record
 from meant.core.dataset import Dataset, Example
 from meant.fitting.encoders import ENGLISH, load_encoder
 from meant.fitting.encoders.hub import locate
-from meant.fitting.job import Job
 from meant.methods.training import Recipe
-from meant.neural.anchors import Anchors
-from meant.neural.backbone import Backbone
-from meant.neural.settings import LARGER, BestSettings
 
 _SETFIT_STEPS = 20
-_BEST_ROWS = 512
 
 
 def _seconds(work: Callable[[], Any]) -> float:
@@ -82,23 +77,8 @@ def _step_clock(ends: list[float]) -> Any:
     return Clock()
 
 
-def best(data: Path) -> dict[str, Any]:
-    """The larger encoder's work on clinc150's 15,000 rows, extrapolated from one epoch of a sample."""
-    rows = in_scope(examples(data, "clinc150", "train"))
-    sample = Dataset(_sample(rows, _BEST_ROWS))
-    objective = Anchors(Backbone.load(LARGER), Job(sample, sample.intents), BestSettings(epochs=1), None)
-    times = len(rows) / _BEST_ROWS
-    tuning = _seconds(objective.run) * times * Anchors.epoch_range[0]
-    started = time.perf_counter()
-    encoder = objective.encoder()
-    export = time.perf_counter() - started
-    # Rows are encoded for the trial's head, and again for the final one.
-    encoding = _seconds(lambda: encoder.vectors(objective.texts)) * times * 2
-    return {"tuning": tuning, "export": export, "encoding": encoding}
-
-
 def main() -> None:
-    timings = {timing.__name__: timing for timing in (finetune, setfit, best)}
+    timings = {timing.__name__: timing for timing in (finetune, setfit)}
     arguments = parser(__doc__)
     arguments.add_argument("timing", choices=timings)
     given = arguments.parse_args()

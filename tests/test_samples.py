@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tomllib
 from contextlib import ExitStack, chdir
+from importlib.util import find_spec
 from pathlib import Path
 from unittest.mock import patch
 
@@ -136,7 +137,7 @@ def parse_meant(name, arguments):
 
 
 def parse_benchmark(module, arguments):
-    if "parse_args" not in (ROOT / f"{module.replace('.', '/')}.py").read_text("utf-8"):
+    if "parse_args" not in Path(find_spec(module).origin).read_text("utf-8"):
         assert not arguments
         return
     parse_args = argparse.ArgumentParser.parse_args

@@ -179,7 +179,8 @@ def test_memory_does_not_grow_with_the_rows(quick, tmp_path, suffix):
         finally:
             tracemalloc.stop()
 
-    assert peak(15_000) < peak(5_000) + 3_000_000  # the further rows hold 10 MB
+    peak(10)  # imports what reading needs
+    assert peak(20_000) < peak(10_000) + 3_000_000  # the further rows hold 10 MB
 
 
 @pytest.fixture(params=["file", "folder"])

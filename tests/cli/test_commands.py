@@ -137,5 +137,5 @@ def test_a_full_disk_leaves_the_model(run, table, tmp_path):
         tmp_path / "bot",
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit),
     )
-    assert_one_message(result, "Could not save", "Nothing there was changed")
+    assert_one_message(result, "Could not save", "Nothing there was lost")
     assert run("predict", tmp_path / "bot", "play some jazz").stdout.startswith("music")

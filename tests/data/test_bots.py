@@ -72,6 +72,7 @@ def test_a_rasa_project_gives_only_its_training_data(put, tmp_path):
     nlu = "nlu:\n- intent: {}\n  examples: |\n    - hello\n"
     put("bot/domain.yml", "intents: [unused]\n")
     put("bot/endpoints.yml", "nlu:\n  token: [secret\n")
+    put("bot/notes/nlu.yml", nlu.format("noted"))
     put("bot/tests/nlu.yml", nlu.format("tested"))
     put("bot/data/nlu.yml", nlu.format("greet"))
     put("bot/data/more/test_drive.yml", nlu.format("drive"))
@@ -83,7 +84,7 @@ def test_a_rasa_project_gives_only_its_training_data(put, tmp_path):
     dataset = read(tmp_path / "bot")
     assert dataset.examples == [Example("hello", intent) for intent in ("drive", "ticket", "greet")]
     assert list(dataset.lexicon.lookups["city"].values) == ["Oslo", "Bergen"]
-    assert dataset.passed_over.total() == 5
+    assert dataset.passed_over.total() == 3  # the stories, the prices and the notes
 
 
 @pytest.mark.parametrize(

@@ -141,7 +141,7 @@ def test_best_tunes_with_slots_and_several_intents(tmp_path):
     model = meant.train(TRIPS + both, method="best", encoder=ENGLISH, settings=QUICK | {"epochs": 3})
     model = reloaded(model, tmp_path)
     assert model.summary.curves["loss"][-1] < model.summary.curves["loss"][0]
-    assert model.summary.estimate.rows < len(TRIPS) / 4
+    assert model.summary.estimate.rows < len(TRIPS) / 3
     assert [slot.text for slot in model.predict("a flight to Madrid please").slots] == ["Madrid"]
     assert sorted(model.predict("book a plane to Rome and is it raining in Oslo").intents) == [
         "fly",

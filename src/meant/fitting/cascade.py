@@ -24,7 +24,7 @@ _MOST_LOST = 0.002
 _MOST_LEAKED = 0.004
 """The share of unknown intents' texts that the full model turns away and the cascade answers."""
 _ENOUGH_INTENTS = 75  # fewer say less about the unknown ones, and are allowed that much less of a leak
-_LEAST_LEAD, _LEAST_SCOPE = 0.15, 0.3  # for data so clean that it shows no harm to measure
+_LEAST_LEAD, _LEAST_SCOPE = 0.35, 0.3  # new texts stray further than held-out rows of clean data show
 _LEAST_SETTLED = 0.2  # below this the first stage costs about what it saves
 _SAMPLE_ROWS = 12_000
 

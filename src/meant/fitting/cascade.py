@@ -49,9 +49,8 @@ def with_first_stage(fit: Fit, fitter: KernelFitter) -> Predictor:
     thresholds = np.array([fit.decider.threshold(level) for level in _REJECT_LEVELS])
     shares = np.searchsorted(np.sort(solved.held_out.scope), thresholds) / len(quick.scope)
     least_scopes = np.maximum.accumulate([_leaking_little(exact, first, least_lead, each) for each in shares])
-    settled = ((lead(quick.scores) >= least_lead) & slotless)[:, None] & (
-        quick.scope[:, None] >= least_scopes
-    )
+    eligible = (lead(quick.scores) >= least_lead) & slotless
+    settled = eligible[:, None] & (quick.scope[:, None] >= least_scopes)
     worthwhile = settled.mean(axis=0) >= _LEAST_SETTLED
     if not worthwhile.any():
         return full

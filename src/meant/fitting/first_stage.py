@@ -21,7 +21,7 @@ USUAL_SCALE = 9.0
 
 _KERNEL = Kernel(sharpness=2.5, ngram_weight=0, ridge=0.15)
 _GUESS_RIDGE = 0.3
-_GUESS_WIDTH = 256  # further directions settle no more texts
+_GUESS_WIDTH = 256  # a narrower guess is quicker to score
 
 
 class FirstStage(NamedTuple):

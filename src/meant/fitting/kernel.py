@@ -21,7 +21,7 @@ from meant.fitting.scope_prior import thin_allowances, usual_scope
 from meant.fitting.unlabelled import guess_rows, sample_unlabelled
 from meant.runtime.calibration import Calibration
 from meant.runtime.classifier import Classifier
-from meant.runtime.decider import found_intents
+from meant.runtime.decider import likely_intents
 from meant.runtime.encoder import Encoded, Encoder
 from meant.runtime.predictor import Request
 from meant.runtime.scope import TopScore
@@ -130,5 +130,5 @@ class KernelFitter:
         estimate.untested = [intent for intent in estimate.untested if intent in thin]
         if self._multi_label:
             chances = calibration.probabilities(tested.scores)
-            estimate.accuracy = float((found_intents(chances) == (tested.targets > 0)).all(axis=1).mean())
+            estimate.accuracy = float((likely_intents(chances) == (tested.targets > 0)).all(axis=1).mean())
         return estimate

@@ -19,7 +19,7 @@ def check_reject(reject: float | None) -> None:
         )
 
 
-def found_intents(probabilities: Floats) -> Bools:
+def likely_intents(probabilities: Floats) -> Bools:
     """Along the last axis: the best intent, and any other that is as likely as not."""
     return probabilities >= np.minimum(probabilities.max(axis=-1, keepdims=True), 0.5)
 

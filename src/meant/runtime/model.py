@@ -15,7 +15,7 @@ from meant.core.limits import MAX_TEXT_CHARACTERS
 from meant.core.prediction import Prediction, Ranked
 from meant.core.progress import log
 from meant.core.text import is_blank
-from meant.runtime.decider import Decider, check_reject, found_intents
+from meant.runtime.decider import Decider, check_reject, likely_intents
 from meant.runtime.folder import damaged, load_folder, save_folder
 from meant.runtime.part import Part
 from meant.runtime.predictor import EXTRAS, Predictor, Request, Scores
@@ -125,7 +125,7 @@ class Model(Part, kind="model"):
                 setattr(prediction, member, value)
         if self.decider.multi_label:
             for prediction, row in zip(predictions, probabilities, strict=True):
-                found = np.argsort(-row, kind="stable")[: found_intents(row).sum()]
+                found = np.argsort(-row, kind="stable")[: likely_intents(row).sum()]
                 prediction.intents = [] if prediction.intent is None else [names[index] for index in found]
         return predictions
 

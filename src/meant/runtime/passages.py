@@ -7,7 +7,7 @@ import numpy as np
 
 from meant.core.arrays import softmax
 from meant.core.batches import batches
-from meant.runtime.decider import found_intents
+from meant.runtime.decider import likely_intents
 from meant.runtime.pieces import cut
 from meant.runtime.predictor import Request, Score, Scores
 
@@ -35,7 +35,7 @@ def score_in_passages(score: Score, text: str, length: int, multi_label: bool, r
     whole = Scores(probabilities[None], np.array([best - luck]))
 
     if scores.slots is not None:
-        answers = found_intents(probabilities)
+        answers = likely_intents(probabilities)
         agreeing = answers[scores.probabilities.argmax(axis=1)] & (
             deciding | (scores.scope >= request.threshold)
         )

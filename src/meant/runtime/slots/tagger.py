@@ -9,7 +9,7 @@ import numpy as np
 
 from meant.core.arrays import Bools, Floats, Ints, softmax
 from meant.core.prediction import Slot
-from meant.runtime.decider import found_intents
+from meant.runtime.decider import likely_intents
 from meant.runtime.slots.chain import Chain
 from meant.runtime.slots.confidence import SlotCalibration
 from meant.runtime.slots.lexicon import Match, SlotLexicon
@@ -70,7 +70,7 @@ class SlotTagger(Tagger, kind="slot-tagger"):
         states: Sequence[Floats],
         probabilities: Floats,
     ) -> list[list[Slot]]:
-        intents = found_intents(probabilities)
+        intents = likely_intents(probabilities)
         has_kind = self.tags.kinds_of(intents)
         units = Units(read, self.by_letter)
         matches = self.lexicon.matches(units) if self.lexicon else [[]] * len(read)

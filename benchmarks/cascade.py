@@ -8,8 +8,8 @@ from unittest.mock import patch
 import meant
 from benchmarks.common import examples, in_scope, open_intent_split, parser, record
 from meant.core.dataset import Example
-from meant.runtime.any_length import AnyLength
-from meant.runtime.cascade import Cascade
+from meant.runtime.classifying.cascade import Cascade
+from meant.runtime.long_texts.any_length import AnyLength
 
 REJECTS = (0, 0.05, 0.1, 0.2)
 OPEN_SETS = ("banking77", "clinc150", "snips")

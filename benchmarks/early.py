@@ -8,7 +8,7 @@ import meant
 from benchmarks.common import examples, parser, record
 from meant.core.dataset import Example
 from meant.core.prediction import Prediction
-from meant.runtime.any_length import AnyLength
+from meant.runtime.long_texts.any_length import AnyLength
 
 _PREFIX_WORDS = {"agnews": (6, 10, 14, 19, 26), "mr": (4, 8, 12, 16, 22)}
 _LEADS = (1.0, 2.0, 3.0, 5.0, 8.0)
@@ -28,12 +28,12 @@ def curves(name: str, model: meant.Model, rows: list[Example]) -> None:
         prefixes = [" ".join(text.split()[:count]) for text in texts]
         record("early", f"{name} prefix {count:04}", figures(rows, model.predict_many(prefixes)))
     assert isinstance(model.predictor, AnyLength)
-    rule, fitted = model.predictor.stopping, model.predictor.stopping.least_lead
-    for rule.least_lead in _LEADS:
+    rule, fitted = model.predictor.stopping, model.predictor.stopping.min_margin
+    for rule.min_margin in _LEADS:
         record(
-            "early", f"{name} lead {rule.least_lead}", figures(rows, model.predict_many(texts, early=True))
+            "early", f"{name} lead {rule.min_margin}", figures(rows, model.predict_many(texts, early=True))
         )
-    rule.least_lead = fitted
+    rule.min_margin = fitted
 
 
 def documents(model: meant.Model, rows: list[Example]) -> None:

@@ -17,7 +17,7 @@ from benchmarks.common import examples, parser, record
 from benchmarks.openvino_int8 import openvino
 from meant.core.text import canonical
 from meant.fitting.encoders import ENGLISH, load_encoder
-from meant.runtime.session import cores, on_all_cores, open_session
+from meant.runtime.encoding.session import cores, on_all_cores, open_session
 
 _SHAPES = ((512, 384, 1536), (512, 1024, 512), (1024, 1024, 1024), (2048, 2048, 2048))
 _OPERATIONS_A_TURN = 5e10  # for each core

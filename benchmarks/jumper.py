@@ -23,7 +23,7 @@ from meant.neural.jumper.objective import JumperObjective, Lesson, value_losses
 from meant.runtime.jumper.network import WAIT
 from meant.runtime.jumper.predictor import Jumper
 from meant.runtime.model import Model
-from meant.runtime.pieces import cut
+from meant.runtime.text.segments import cut
 
 PREFIXES = {"agnews": (10, 16, 23), "mr": (10, 14, 18, 22)}
 

@@ -16,8 +16,8 @@ from meant.core.dataset import Dataset, Example
 from meant.core.metrics import calibration_error, reliability
 from meant.core.text import canonical
 from meant.methods.training import Recipe
-from meant.runtime.any_length import AnyLength
-from meant.runtime.classifier import Classifier
+from meant.runtime.classifying.classifier import Classifier
+from meant.runtime.long_texts.any_length import AnyLength
 from meant.runtime.model import Model
 
 SETS = {

@@ -17,7 +17,7 @@ from meant.analysis.evaluation import Evaluation
 from meant.analysis.explanation import Explanation
 from meant.cli import COMMANDS, build_app
 from meant.core import errors, limits
-from meant.runtime.reader import Reader
+from meant.runtime.long_texts.reader import Reader
 from meant.sklearn import IntentClassifier
 
 ROOT = Path(__file__).parents[1]

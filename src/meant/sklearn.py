@@ -8,10 +8,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, column_or_1d
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
-from meant import api
 from meant.core.dataset import OUT_OF_SCOPE, Example
 from meant.core.errors import DataError
 from meant.data.cells import is_missing
+from meant.training import train
 
 
 class IntentClassifier(ClassifierMixin, BaseEstimator):
@@ -47,7 +47,7 @@ class IntentClassifier(ClassifierMixin, BaseEstimator):
             Example(text, None if is_missing(label) else names.get(label))
             for text, label in zip(_texts(X), labels, strict=True)
         ]
-        self.model_ = api.train(
+        self.model_ = train(
             examples,
             method=self.method,
             encoder=self.encoder,

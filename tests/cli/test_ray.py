@@ -17,7 +17,7 @@ import meant
 from meant.cli.cluster import confined
 from meant.cli.predict import Command, predict
 from meant.core.errors import MeantError
-from meant.runtime.session import THREADS, cores
+from meant.runtime.encoding.session import THREADS, cores
 from tests.cli.bulk import contents, read_csv, write_awkward, write_numbered
 
 ROWS = 9_000

@@ -18,8 +18,8 @@ from meant.fitting.encoders.cache import built_once
 from meant.fitting.encoders.checkpoint import read_json, read_weights, to_checkpoint
 from meant.fitting.encoders.graph import build_graph
 from meant.fitting.encoders.hub import locate
-from meant.runtime.part import File
-from meant.runtime.scope import TopScore
+from meant.runtime.classifying.scope import TopScore
+from meant.runtime.storage.part import File
 
 TEXTS = [
     "Where is my card?",

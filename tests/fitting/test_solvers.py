@@ -7,11 +7,11 @@ from scipy import sparse
 from meant.core.arrays import sigmoid, softmax, unit_rows
 from meant.core.dataset import Example
 from meant.core.metrics import calibration_error, reliability
-from meant.fitting.arranged import arrange
-from meant.fitting.calibration import fit_log_odds, fit_single_label
-from meant.fitting.held_out import HeldOut
-from meant.fitting.ridge import Kernel, Points, solve_exactly, solve_on_centres
+from meant.fitting.kernel.ridge import Kernel, Points, solve_exactly, solve_on_centres
 from meant.fitting.rows import to_rows
+from meant.fitting.thresholds.calibration import fit_log_odds, fit_single_label
+from meant.fitting.validation.grouping import arrange
+from meant.fitting.validation.held_out import HeldOut
 
 KERNEL = Kernel(sharpness=2.5, ngram_weight=0.3, ridge=0.1)
 

@@ -4,7 +4,7 @@ import torch
 import meant
 from benchmarks.simulation import SETTINGS, best_rule, judge_stops, train_on_stories
 from meant.core.errors import UsageError
-from meant.fitting.trial import all_rows
+from meant.fitting.validation.trial import all_rows
 from meant.neural.jumper.network import TorchNetwork
 from meant.neural.jumper.objective import JumperObjective, Lesson
 from meant.neural.jumper.settings import JumperSettings

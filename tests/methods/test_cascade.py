@@ -4,10 +4,10 @@ import random
 import pytest
 
 import meant
-from meant.fitting import cascade as cascade_fitting
-from meant.fitting import kernel_head
-from meant.runtime.cascade import Cascade
-from meant.runtime.encoder import Encoder
+from meant.fitting.cascade import margins as cascade_fitting
+from meant.fitting.kernel import solver as kernel_head
+from meant.runtime.classifying.cascade import Cascade
+from meant.runtime.encoding.encoder import Encoder
 
 OPENINGS = [
     "",
@@ -137,7 +137,7 @@ def test_only_texts_that_cannot_have_a_slot_skip_the_encoder(rows, tmp_path, mon
     slots = [each.slots for each in model.predict_many(texts)]
     assert len(full) < 0.7 * len(texts)
     assert slots[-1][0].text == "ZX12"
-    expected = score(texts, model.request()).slots
+    expected = score(texts, model.request()).members["slots"]
     assert [[slot.text for slot in each] for each in slots] == [
         [slot.text for slot in each] for each in expected
     ]

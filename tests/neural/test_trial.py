@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from meant.core.dataset import Dataset, Example
 from meant.core.text import repeat_key
 from meant.fitting.job import Job
-from meant.fitting.trial import hold_out, is_worth_repeating
+from meant.fitting.validation.trial import hold_out, is_worth_repeating
 
 
 def job_of(examples, dev=()):

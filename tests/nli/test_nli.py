@@ -10,7 +10,7 @@ from meant.core.errors import ModelError, UsageError
 from meant.fitting.encoders import ENGLISH
 from meant.fitting.encoders.hub import locate
 from meant.methods import nli
-from meant.runtime.cross_encoder import CrossEncoder
+from meant.runtime.nli.cross_encoder import CrossEncoder
 
 TOPICS = ["Business", "Sports", "cooking"]
 TEXTS = [

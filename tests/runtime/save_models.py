@@ -13,7 +13,7 @@ import torch
 from transformers import BertConfig, BertModel
 
 import meant
-from meant.runtime.folder import FORMAT
+from meant.runtime.storage.folder import FORMAT
 
 TEXTS = [
     "fly to oslo",

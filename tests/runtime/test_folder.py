@@ -7,7 +7,7 @@ import pytest
 
 import meant
 from meant.core.errors import ModelError
-from meant.runtime.folder import FORMAT, MANIFEST
+from meant.runtime.storage.folder import FORMAT, MANIFEST
 
 SAVED = Path(__file__).parent / "saved"
 

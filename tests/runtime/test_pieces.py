@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from meant.core.text import is_blank
-from meant.runtime.pieces import Cutter, cut, words
+from meant.runtime.text.segments import Cutter, cut, words
 
 FRAGMENTS = [
     *".,!?;:\"')…。，、」।؟１3aI \n\t\x00\ud800中あก้👍\u0301",

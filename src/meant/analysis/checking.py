@@ -15,7 +15,7 @@ from meant.core.repeats import group_repeats
 from meant.core.text import is_blank, repeat_key
 from meant.fitting.encoders import choose_encoder
 from meant.fitting.job import Job
-from meant.fitting.kernel import KernelFitter
+from meant.fitting.kernel.fitter import KernelFitter
 
 _WORDS = 8
 _OVERLAP = 0.1  # of the smaller intent's examples

@@ -19,8 +19,8 @@ from meant.core.errors import MeantError, MissingExtraError
 from meant.core.progress import log
 from meant.core.text import counted
 from meant.methods.training import Recipe
-from meant.runtime.folder import save_folder
 from meant.runtime.model import Model, load_model
+from meant.runtime.storage.folder import save_folder
 
 _LONE_TEXTS = 30
 _LONE_SECONDS = 1.0

@@ -12,12 +12,12 @@ from meant.analysis.neighbours import Neighbour, Neighbours
 from meant.core.arrays import Floats
 from meant.core.batches import batches
 from meant.core.prediction import Prediction
+from meant.core.scripts import UNSPACED
 from meant.core.text import is_blank
-from meant.runtime.model import DEFAULT_TOP, Model
-from meant.runtime.predictor import Request, Scores
+from meant.runtime.model import Model
+from meant.runtime.predictor import DEFAULT_TOP, Request, Scores
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_WORD = regex.compile(rf"(?V1)[\w--[{_UNSPACED}]]+(?:['’]\p{{L}}+)*|(?=[\w\p{{S}}?])\X")
+_WORD = regex.compile(rf"(?V1)[\w--[{UNSPACED}]]+(?:['’]\p{{L}}+)*|(?=[\w\p{{S}}?])\X")
 _NEAREST = 5
 # Each deletion reads the whole text again, so a long text gets fewer of them.
 _CHARACTERS_TO_READ = 200_000
@@ -115,7 +115,9 @@ def _support_for(model: Model, prediction: Prediction) -> tuple[Callable[[Scores
     """How strongly scores back the prediction, and how strongly an empty text does."""
     if prediction.labels and not prediction.ranking:
         answers = prediction.labels.items()
-        return lambda scores: np.array([len(answers & each.items()) for each in scores.labels or ()]), 0.0
+        return lambda scores: np.array(
+            [len(answers & each.items()) for each in scores.members["labels"]]
+        ), 0.0
     if len(model.intents) < 2 or not prediction.ranking:
         return lambda scores: scores.scope, min(0.0, float(model.decider.scope_quantiles[0]))
     column = model.intents.index(prediction.ranking[0].intent)

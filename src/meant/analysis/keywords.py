@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from meant.core.dataset import Example
 from meant.core.text import repeat_key
-from meant.runtime.pieces import words
+from meant.runtime.text.segments import words
 
 _MARKS = "\"'.,;:!?()[]{}¿¡。，、！？"
 

@@ -1,7 +1,7 @@
 """Examples as vectors: the nearest to a text, and a flat map of them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +11,6 @@ from meant.core.dataset import Example
 from meant.core.errors import DataError
 from meant.core.repeats import group_repeats
 from meant.core.text import canonical, is_blank
-from meant.runtime.encoder import Encoder
 from meant.runtime.model import Model
 
 _MAP_DIMENSIONS = 50
@@ -35,7 +34,7 @@ class Neighbours:
             raise DataError("Every text of the data is blank. Give examples with text.")
         texts = [canonical(example.text) for example in self.examples]
         self._vectorize: Callable[[Sequence[str]], Any]
-        if encoder := _encoder_in(model.predictor):
+        if encoder := model.encoder:
             self._vectorize = lambda texts: encoder.read(texts).vectors
             self._vectors: Any = encoder.vectors(texts)
         else:
@@ -70,12 +69,3 @@ class Neighbours:
         directions, strengths, _ = randomized_svd(self._vectors, _MAP_DIMENSIONS, random_state=0)
         layout = TSNE(perplexity=min(20, rows / 4), max_iter=500, init="pca", random_state=0)
         return np.nan_to_num(layout.fit_transform(directions * strengths))
-
-
-def _encoder_in(part: Any) -> Encoder | None:
-    if isinstance(part, Encoder):
-        return part
-    members = (
-        (getattr(part, field.name) for field in fields(part) if field.init) if is_dataclass(part) else ()
-    )
-    return next(filter(None, map(_encoder_in, members)), None)

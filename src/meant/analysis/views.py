@@ -100,7 +100,7 @@ def _map(model: Model, examples: Sequence[Example]) -> list[dict[str, Any]]:
 
 def _trade(model: Model, examples: Sequence[Example], early: bool) -> list[dict[str, Any]]:
     """What each value of `reject` would give. Texts are scored once, and only the threshold moves."""
-    request, answering = replace(exact_request(model), early=early), model.request(reject=0)
+    request, answering = replace(exact_request(model), early=early), model.request(reject=0, top=1)
     rows: list[tuple[float, bool, bool]] = [
         (np.nan, bool(each.intents), False) for each in examples if is_blank(each.text)
     ]
@@ -108,7 +108,7 @@ def _trade(model: Model, examples: Sequence[Example], early: bool) -> list[dict[
         texts = [example.text for example in batch]
         scores = model.predictor.score(texts, request)
         for example, scope, answer in zip(
-            batch, scores.scope.tolist(), model.decide(texts, scores, answering, 1), strict=True
+            batch, scores.scope.tolist(), model.decide(texts, scores, answering, 0), strict=True
         ):
             rows.append((scope, bool(example.intents), is_right(example, answer)))
     scopes, in_scope, right = map(np.array, zip(*rows, strict=True))

@@ -6,10 +6,12 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
+from meant.cli.options import with_read_options
 from meant.core.errors import MeantError
 from meant.core.progress import log
 from meant.core.text import printable
@@ -17,7 +19,10 @@ from meant.core.text import printable
 COMMANDS = (
     "train",
     "predict",
+    "parse",
     "evaluate",
+    "review",
+    "discover",
     "check",
     "convert",
     "compare",
@@ -54,8 +59,10 @@ def build_app(arguments: Sequence[str]) -> typer.Typer:
     app.callback()(_options)
     # Only the command that was asked for is imported, so that it starts sooner.
     for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
+        if not find_spec(f"meant.cli.{name}"):
+            continue
         module = import_module(f"meant.cli.{name}")
-        app.command(cls=getattr(module, "Command", None))(getattr(module, name))
+        app.command(cls=getattr(module, "Command", None))(with_read_options(getattr(module, name)))
     return app
 
 

@@ -1,9 +1,10 @@
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 import meant
 from meant.cli import options
 from meant.cli.display import print_table, to_json
+from meant.core.read_options import ReadOptions
 from meant.core.text import counted, printable
 
 if TYPE_CHECKING:
@@ -27,14 +28,10 @@ def check(
     data: options.Data,
     as_json: options.AsJson = False,
     encoder: options.Encoder = None,
-    text_column: options.TextColumn = None,
-    label_column: options.LabelColumn = None,
-    language: options.Language = None,
+    **reading: Unpack[ReadOptions],
 ) -> None:
     """Find what in the data will hurt a model."""
-    result = meant.check(
-        data, encoder=encoder, text_column=text_column, label_column=label_column, language=language
-    )
+    result = meant.check(data, encoder=encoder, **reading)
     if as_json:
         print(to_json(result.to_dict()))
         return

@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 
 from meant.cli.ray_option import LOCAL
 from meant.core.errors import MeantError, UsageError
-from meant.runtime.session import cores
+from meant.runtime.encoding.session import cores
 
 _QUIET: dict[str, Any] = {"logging_level": logging.CRITICAL, "log_to_driver": False}
 

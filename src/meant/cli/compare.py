@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Unpack
 
 from typer import Option
 
@@ -7,6 +7,7 @@ import meant
 from meant.cli import options
 from meant.cli.display import print_table, to_json
 from meant.core.errors import MeantError
+from meant.core.read_options import ReadOptions
 from meant.core.text import counted, printable
 
 if TYPE_CHECKING:
@@ -47,9 +48,7 @@ def compare(
     labels: options.Labels = None,
     seed: options.Seed = 0,
     endpoint: options.Endpoint = None,
-    text_column: options.TextColumn = None,
-    label_column: options.LabelColumn = None,
-    language: options.Language = None,
+    **reading: Unpack[ReadOptions],
 ) -> None:
     """Train several methods on one split, and say which to choose."""
     comparison = meant.compare(
@@ -63,9 +62,7 @@ def compare(
         labels=labels,
         seed=seed,
         endpoint=endpoint,
-        text_column=text_column,
-        label_column=label_column,
-        language=language,
+        **reading,
     )
     if as_json:
         print(to_json(comparison.to_dict()))

@@ -1,11 +1,12 @@
 """`meant convert`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 import typer
 
-from meant.cli.options import Data, LabelColumn, Language, TextColumn
+from meant.cli.options import Data
+from meant.core.read_options import ReadOptions
 from meant.core.text import counted, printable
 
 
@@ -20,15 +21,13 @@ def convert(
             help="The file to write. Its ending chooses the format: .jsonl, .csv, .tsv, or .yml for Rasa.",
         ),
     ],
-    text_column: TextColumn = None,
-    label_column: LabelColumn = None,
-    language: Language = None,
+    **reading: Unpack[ReadOptions],
 ) -> None:
     """Write examples from any format as JSON Lines, CSV or Rasa YAML."""
     from meant.data import read, write
     from meant.data.output import is_special
 
-    dataset = read(data, text_column=text_column, label_column=label_column, language=language)
+    dataset = read(data, **reading)
     _, *lexicons = write(dataset, output, inputs=data)
     examples, intents = counted(len(dataset.examples), "example"), counted(len(dataset.intents), "intent")
     spans = counted(sum(len(example.slots) for example in dataset.examples), "span")

@@ -1,10 +1,11 @@
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 import meant
 from meant.cli import options
 from meant.cli.display import percent, print_table, to_json
 from meant.core.dataset import OUT_OF_SCOPE
+from meant.core.read_options import ReadOptions
 
 if TYPE_CHECKING:
     from meant.analysis.evaluation import Evaluation
@@ -19,9 +20,7 @@ def evaluate(
     reject: options.Reject = None,
     early: options.Early = False,
     endpoint: options.Endpoint = None,
-    text_column: options.TextColumn = None,
-    label_column: options.LabelColumn = None,
-    language: options.Language = None,
+    **reading: Unpack[ReadOptions],
 ) -> None:
     """Score a model on labelled examples."""
     result = meant.evaluate(
@@ -31,9 +30,7 @@ def evaluate(
         early=early,
         report=report,
         endpoint=endpoint,
-        text_column=text_column,
-        label_column=label_column,
-        language=language,
+        **reading,
     )
     if as_json:
         print(to_json(result.to_dict()))

@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Unpack
 
 from typer import Argument, Option
 
@@ -9,6 +9,7 @@ from meant.cli import options
 from meant.cli.display import print_table, to_json
 from meant.core.dataset import OUT_OF_SCOPE
 from meant.core.progress import log
+from meant.core.read_options import ReadOptions
 from meant.core.text import printable
 
 if TYPE_CHECKING:
@@ -30,17 +31,13 @@ def explain(
     as_json: options.AsJson = False,
     reject: options.Reject = None,
     endpoint: options.Endpoint = None,
-    text_column: options.TextColumn = None,
-    label_column: options.LabelColumn = None,
-    language: options.Language = None,
+    **reading: Unpack[ReadOptions],
 ) -> None:
     """Show the words and the examples behind an answer."""
     loaded = meant.load(model, reject=reject, endpoint=endpoint)
     if loaded.predictor.remote:
         log.warning("Words are not weighed for an llm model: each would cost a call to its endpoint.")
-    result = meant.explain(
-        loaded, text, data=data or None, text_column=text_column, label_column=label_column, language=language
-    )
+    result = meant.explain(loaded, text, data=data or None, **reading)
     if as_json:
         print(to_json(result.to_dict()))
         return

@@ -1,5 +1,7 @@
 """Arguments and options that several commands take."""
 
+from collections.abc import Callable
+from inspect import Parameter, signature
 from pathlib import Path
 from typing import Annotated
 
@@ -18,6 +20,19 @@ LabelColumn = Annotated[
 Language = Annotated[
     str | None, Option(metavar="CODE", help="The language to take from an export that has several.")
 ]
+Layout = Annotated[
+    str | None,
+    Option(metavar="rows|columns", help="columns reads a table that has a column of texts for each intent."),
+]
+Now = Annotated[
+    str | None, Option(metavar="TIME", help="When the texts were said, in ISO 8601. By default, the present.")
+]
+Timezone = Annotated[
+    str | None, Option(metavar="NAME", help="The time zone of dates and times, such as Europe/Berlin.")
+]
+Locale = Annotated[
+    str | None, Option(metavar="CODE", help="How numbers and dates are written, such as en-GB or de.")
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Early = Annotated[bool, Option("--early", help="Stop reading a text once the answer is plain.")]
 Seed = Annotated[int, Option(metavar="N", help="The same data and seed give the same model.")]
@@ -30,7 +45,7 @@ Encoder = Annotated[
 ]
 Reject = Annotated[
     float | None,
-    Option(metavar="SHARE", help="The share of in-scope texts that may be turned away; 0 always answers."),
+    Option(metavar="SHARE", help="The share of in-scope texts that may be rejected; 0 always answers."),
 ]
 Endpoint = Annotated[
     str | None,
@@ -43,6 +58,22 @@ Report = Annotated[Path | None, Option(metavar="FILE.html", help="Also write the
 Settings = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="A setting of the method; see meant methods.")
 ]
+
+
+_READING = {"text_column": TextColumn, "label_column": LabelColumn, "language": Language, "layout": Layout}
+
+
+def with_read_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command that takes `**reading` a flag for each of the ReadOptions."""
+    declared = signature(command)
+    own = [each for each in declared.parameters.values() if each.kind is not Parameter.VAR_KEYWORD]
+    if len(own) < len(declared.parameters):
+        flags = [
+            Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=flag)
+            for name, flag in _READING.items()
+        ]
+        command.__signature__ = declared.replace(parameters=own + flags)  # type: ignore[attr-defined]
+    return command
 
 
 def parse_settings(pairs: list[str] | None) -> dict[str, str]:

@@ -60,8 +60,8 @@ def predict(
     from meant.cli.results import Forms
     from meant.data.output import is_special, replacing
     from meant.runtime.costly import CostlyPredictor
-    from meant.runtime.folder import MANIFEST
-    from meant.runtime.model import DEFAULT_TOP
+    from meant.runtime.predictor import DEFAULT_TOP
+    from meant.runtime.storage.folder import MANIFEST
 
     _check_sources(texts, source, ray)
     loaded = meant.load(model, reject=reject, endpoint=endpoint)

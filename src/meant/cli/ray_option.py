@@ -25,6 +25,6 @@ def _is_address(word: str) -> bool:
     """A model may be named `auto` or `bot:2`."""
     if not _ADDRESS.fullmatch(word):
         return False
-    from meant.runtime.folder import MANIFEST
+    from meant.runtime.storage.folder import MANIFEST
 
     return not Path(word, MANIFEST).is_file()

@@ -1,10 +1,11 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from typer import Argument, Option
 
 from meant.cli import options
 from meant.core.errors import require_extra
+from meant.core.read_options import ReadOptions
 
 
 def serve(
@@ -37,9 +38,7 @@ def serve(
     ] = 10_000,
     reject: options.Reject = None,
     endpoint: options.Endpoint = None,
-    text_column: options.TextColumn = None,
-    label_column: options.LabelColumn = None,
-    language: options.Language = None,
+    **reading: Unpack[ReadOptions],
 ) -> None:
     """Serve models over HTTP, with Rasa's API and a workbench page."""
     require_extra("serve", "meant serve")
@@ -51,9 +50,5 @@ def serve(
     access = Access(token, [host, *(allow_host or ())])
     folders = named_folders(models)
     with bind(host, port, may_be_public=token is not None or no_token) as listener:
-        examples = (
-            read(data, text_column=text_column, label_column=label_column, language=language).examples
-            if data
-            else []
-        )
+        examples = read(data, **reading).examples if data else []
         run(listener, Shelf(folders, examples, reject, endpoint), access, max_waiting)

@@ -25,7 +25,7 @@ from meant.cli.cluster import last_line
 from meant.cli.pieces import collect_seldom
 from meant.core.errors import MeantError
 from meant.core.progress import log
-from meant.runtime.session import THREADS
+from meant.runtime.encoding.session import THREADS
 
 Work = Callable[[Any], Any]
 

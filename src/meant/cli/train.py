@@ -1,12 +1,13 @@
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Unpack
 
 from typer import Argument, Option
 
 import meant
 from meant.cli import options
+from meant.core.read_options import ReadOptions
 from meant.core.text import counted, printable
 from meant.methods.table import DEFAULT_METHOD, NAMES, get_method
 
@@ -27,14 +28,18 @@ def train(
     dev: Annotated[Path | None, Option(metavar="FILE", help="Examples to tune on, and not to learn.")] = None,
     labels: options.Labels = None,
     unlabelled: Annotated[Path | None, Option(metavar="FILE", help="Raw texts to adapt to.")] = None,
+    values: Annotated[
+        str | None,
+        Option(metavar="KIND,...", help="Kinds of value to find with no examples, such as money,time."),
+    ] = None,
+    locale: options.Locale = None,
+    tag: Annotated[str | None, Option(metavar="TEXT", help="A note to keep in the model.")] = None,
     seed: options.Seed = 0,
     settings: options.Settings = None,
-    text_column: options.TextColumn = None,
-    label_column: options.LabelColumn = None,
-    language: options.Language = None,
+    **reading: Unpack[ReadOptions],
 ) -> None:
     """Train a model on examples, on label names, or on both."""
-    from meant.runtime.folder import check_replaceable
+    from meant.runtime.storage.folder import check_replaceable
 
     started = time.perf_counter()
     check_replaceable(output)
@@ -48,9 +53,10 @@ def train(
         settings=options.parse_settings(settings),
         labels=labels,
         unlabelled=unlabelled,
-        text_column=text_column,
-        label_column=label_column,
-        language=language,
+        values=values or (),
+        locale=locale,
+        tag=tag,
+        **reading,
     )
     model.save(output)
     lines = [

@@ -23,7 +23,7 @@ def unit_rows(vectors: Floats) -> Floats:
     return vectors / np.maximum(np.sqrt(np.vecdot(vectors, vectors))[..., None], 1e-12)
 
 
-def lead(scores: Floats) -> Floats:
+def margin(scores: Floats) -> Floats:
     """How far the best score is ahead of the next. A lone one is as far ahead as can be."""
     if scores.shape[-1] == 1:
         return np.full(scores.shape[:-1], np.inf)

@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal, Self
+from typing import Any, Literal, Self
+
+from meant.core.context import NO_CONTEXT, Context
 
 OUT_OF_SCOPE = "out-of-scope"
 """How a null intent is spelled in a table and on a terminal."""
@@ -20,6 +22,8 @@ class Span:
     entity: str | None = None
     role: str | None = None
     group: str | None = None
+    parsed: Mapping[str, Any] | None = field(default=None, hash=False)
+    """The value that a slot of a built-in kind should have."""
 
     def lies_in(self, text: str) -> bool:
         return 0 <= self.start < self.end <= len(text)
@@ -39,6 +43,9 @@ class Example:
     """Set where the source itself holds the row out."""
     place: str = field(default="", compare=False)
     """Where it was read, for messages: `intents.csv:12`."""
+    context: Context = NO_CONTEXT
+    template: str | None = field(default=None, compare=False)
+    """The same for all sentences of one template, which are held out together."""
 
     @property
     def intents(self) -> tuple[str, ...]:
@@ -54,6 +61,10 @@ class Lookup:
     values: dict[str, list[str]] = field(default_factory=dict)
     """Each canonical value, with its other spellings."""
     closed: bool = False
+    strictness: float = 1.0
+    """The least share of a spelling's words that a text must have to match it."""
+    matches_canonical: bool = True
+    """False where a canonical value matches only if it is also listed as a spelling."""
 
 
 @dataclass
@@ -64,6 +75,14 @@ class Lexicon:
     """Each canonical value, with its other spellings, under any slot."""
     lookups: dict[str, Lookup] = field(default_factory=dict)
     patterns: dict[str, list[str]] = field(default_factory=dict)
+    hints: set[str] = field(default_factory=set)
+    """Lookups and patterns that only help the tagger and resolve its values. A match alone is no slot."""
+    global_slots: set[str] = field(default_factory=set)
+    """Lookups and patterns whose matches are slots under every intent."""
+    kinds: dict[str, str] = field(default_factory=dict)
+    """The built-in kind that the source declares for an entity or slot."""
+    value_slots: dict[str, str] = field(default_factory=dict)
+    """Slots that no example needs to mark: each is found wherever a value of its built-in kind stands."""
 
     def __bool__(self) -> bool:
         return bool(self.synonyms or self.lookups or self.patterns)
@@ -75,6 +94,9 @@ class Dataset:
     lexicon: Lexicon = field(default_factory=Lexicon)
     passed_over: Counter[str] = field(default_factory=Counter)
     """What the source held that is not here, counted by kind: `{"rows with no label": 3}`."""
+    locale: str | None = None
+    timezone: str | None = None
+    """The source's own settings, which become the model's defaults."""
 
     @property
     def intents(self) -> list[str]:

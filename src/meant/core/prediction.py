@@ -1,6 +1,6 @@
 """A model's answer: one shape in Python, on the command line and over HTTP."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 
@@ -23,6 +23,8 @@ class Slot:
     entity: str | None = None
     role: str | None = None
     group: str | None = None
+    parsed: dict[str, Any] | None = None
+    """Its value, where it is of a built-in kind."""
 
     def to_dict(self) -> dict[str, Any]:
         return {name: value for name in self.__slots__ if (value := getattr(self, name)) is not None}
@@ -57,6 +59,28 @@ class Evidence:
 
 
 @dataclass(slots=True)
+class Correction:
+    """A misspelled stretch of the text, and the words that the model took it for."""
+
+    start: int
+    end: int
+    text: str
+    corrected: str
+
+
+@dataclass(slots=True)
+class SubRequest:
+    """One of the requests in a text. Its offsets, and those of its slots, are the whole text's."""
+
+    start: int
+    end: int
+    intent: str | None
+    confidence: float
+    slots: list[Slot]
+    negated: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True)
 class Prediction:
     text: str
     intent: str | None
@@ -73,6 +97,14 @@ class Prediction:
     """How many characters were read, where the model may stop before the end."""
     evidence: Evidence | None = None
     """The piece of text on which an early decision was made."""
+    negated: list[str] = field(default_factory=list)
+    """The intents that the text turns down. `intent` is never one of them."""
+    corrections: list[Correction] = field(default_factory=list)
+    """The misspellings that the model corrected before it chose the intent."""
+    requests: list[SubRequest] | None = None
+    """With `split`: each request in the text, in order."""
+    model: str | None = None
+    """Over HTTP, in the log and with a fallback: the id of the model that answered."""
 
     def to_dict(self) -> dict[str, Any]:
         result: dict[str, Any] = {

@@ -39,6 +39,7 @@ def read(
     text_column: str | None = None,
     label_column: str | None = None,
     language: str | None = None,
+    layout: str | None = None,
     keep_bad_spans: bool = False,
 ) -> Dataset:
     """Every example of the source, repeats included. Logs what was passed over.

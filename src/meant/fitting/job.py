@@ -7,7 +7,8 @@ import numpy as np
 
 from meant.core.arrays import Floats
 from meant.core.dataset import Dataset, Example
-from meant.runtime.decider import Decider
+from meant.runtime.deciding.decider import Decider
+from meant.runtime.deciding.refiner import Refiner
 from meant.runtime.predictor import Predictor
 from meant.runtime.summary import Estimate
 
@@ -46,3 +47,4 @@ class Fit:
     """The name of the pretrained model inside, if any."""
     curves: dict[str, list[float]] = field(default_factory=dict)
     """Figures by epoch, such as the loss."""
+    refiners: list[Refiner] = field(default_factory=list)

@@ -9,17 +9,18 @@ from scipy import sparse
 
 from meant.core.arrays import Floats, Ints
 from meant.core.errors import UsageError
-from meant.fitting.arranged import folds
-from meant.fitting.held_out import HeldOut, held_out_of, held_out_on
 from meant.fitting.job import Fit, Job
-from meant.fitting.ngrams import fit_ngrams, ngram_matrix, ngram_scorer
+from meant.fitting.ngrams import fit_ngrams, ngram_block, ngram_matrix
 from meant.fitting.rows import Rows, nonsense, to_rows
-from meant.runtime.calibration import SingleLabel
-from meant.runtime.classifier import Classifier
-from meant.runtime.encoder import Encoder
-from meant.runtime.heads import LinearHead
-from meant.runtime.scope import TopScore
-from meant.runtime.session import on_all_cores
+from meant.fitting.validation.grouping import folds
+from meant.fitting.validation.held_out import HeldOut, held_out_of, held_out_on
+from meant.runtime.classifying.blocks import EncoderBlock
+from meant.runtime.classifying.calibration import SingleLabel
+from meant.runtime.classifying.classifier import Classifier
+from meant.runtime.classifying.heads import LinearHead
+from meant.runtime.classifying.scope import TopScore
+from meant.runtime.encoding.encoder import Encoder
+from meant.runtime.encoding.session import on_all_cores
 
 _FOLDS = 5
 _ENOUGH_HELD_OUT = 1000
@@ -48,11 +49,10 @@ def fit_logistic_classifier(job: Job, encoder: Encoder | None, settings: Logisti
         features = ngram_matrix(ngrams, rows.texts)
 
     weights, bias, held_out = _fit_and_test(features, rows, c, job.seed)
-    classifier = Classifier(len(job.intents), SingleLabel(1.0), TopScore(), encoder)
-    if encoder:
-        classifier.head = LinearHead(weights, bias)
-    else:
-        classifier.ngrams = ngram_scorer(ngrams, weights, bias)
+    block = (
+        EncoderBlock(encoder, LinearHead(weights, bias)) if encoder else ngram_block(ngrams, weights, bias)
+    )
+    classifier = Classifier(len(job.intents), SingleLabel(1.0), TopScore(), [block])
     held_out = held_out.with_dev(held_out_on(classifier, to_rows(job.dev, job.intents)))
     classifier.calibration = held_out.calibration()
     return Fit(

@@ -8,7 +8,8 @@ from scipy import sparse
 from meant.core.arrays import Floats
 from meant.core.batches import batches
 from meant.fitting.encoders.quantize import quantize_rows
-from meant.runtime.ngrams import BUCKETS, Ngrams, NgramScorer, count_ngrams
+from meant.runtime.classifying.blocks import NgramBlock
+from meant.runtime.text.ngrams import BUCKETS, Ngrams, count_ngrams
 
 _MOST_WEIGHTS = 12_000_000  # buckets times score columns, a byte each
 _FEWEST_BUCKETS = 20_000
@@ -22,8 +23,8 @@ def fit_ngrams(texts: Sequence[str], columns: int) -> Ngrams:
     seen = frequency.nonzero()[0]
     room = max(_MOST_WEIGHTS // columns, _FEWEST_BUCKETS)
     kept = seen[np.argsort(-frequency[seen], kind="stable")[:room]]
-    rarity = np.log((1 + len(texts)) / (1 + np.pad(frequency[kept], (0, 1), constant_values=1))) + 1
-    return Ngrams(kept.astype(np.int32), rarity.astype(np.float32))
+    idf = np.log((1 + len(texts)) / (1 + np.pad(frequency[kept], (0, 1), constant_values=1))) + 1
+    return Ngrams(kept.astype(np.int32), idf.astype(np.float32))
 
 
 def ngram_matrix(ngrams: Ngrams, texts: Sequence[str]) -> sparse.csr_array:
@@ -37,5 +38,5 @@ def ngram_matrix(ngrams: Ngrams, texts: Sequence[str]) -> sparse.csr_array:
     return sparse.vstack(blocks, format="csr")
 
 
-def ngram_scorer(ngrams: Ngrams, weights: Floats, bias: Floats | None = None) -> NgramScorer:
-    return NgramScorer(ngrams, *quantize_rows(weights), bias)
+def ngram_block(ngrams: Ngrams, weights: Floats, bias: Floats | None = None) -> NgramBlock:
+    return NgramBlock(ngrams, *quantize_rows(weights), bias)

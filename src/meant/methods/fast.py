@@ -1,14 +1,14 @@
 from dataclasses import dataclass, replace
 
-from meant.fitting.cascade import with_first_stage
-from meant.fitting.cues import find_cues
+from meant.fitting.cascade.margins import with_first_stage
 from meant.fitting.encoders import choose_encoder
 from meant.fitting.job import Fit, Job
-from meant.fitting.kernel import KernelFitter
+from meant.fitting.kernel.fitter import KernelFitter
+from meant.fitting.long_texts.key_sentences import find_cues
+from meant.fitting.long_texts.stopping import for_any_length
 from meant.fitting.slots import fit_tagger
-from meant.fitting.stopping import for_any_length
 from meant.methods.method import Ability, Method
-from meant.runtime.classifier import Classifier
+from meant.runtime.classifying.classifier import Classifier
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from meant.core.text import canonical
 from meant.fitting.encoders import choose_encoder
 from meant.fitting.job import Fit, Job
 from meant.methods.method import Ability, Method
-from meant.runtime.decider import Decider
+from meant.runtime.deciding.decider import Decider
 from meant.runtime.llm.predictor import MOST_CONCURRENCY, Examples, LanguageModel
 
 _LONGEST_EXAMPLE = 1000  # characters: every prompt pays for several

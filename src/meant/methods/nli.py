@@ -5,16 +5,16 @@ from pathlib import Path
 from meant.core.errors import ModelError, UsageError
 from meant.core.progress import log
 from meant.core.text import canonical
+from meant.fitting.augmentation.label_names import label_words
 from meant.fitting.encoders import MULTILINGUAL
 from meant.fitting.encoders.cache import built_once
 from meant.fitting.encoders.checkpoint import read_json
 from meant.fitting.encoders.hub import locate, name_of
 from meant.fitting.job import Fit, Job
-from meant.fitting.labels import label_words
 from meant.methods.method import Ability, Method
 from meant.methods.table import get_method
-from meant.runtime.cross_encoder import CrossEncoder
-from meant.runtime.entailment import Entailment
+from meant.runtime.nli.cross_encoder import CrossEncoder
+from meant.runtime.nli.entailment import Entailment
 
 DEFAULT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 

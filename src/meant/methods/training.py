@@ -1,7 +1,9 @@
 """The steps that every method shares: from a Dataset to a Job, and from a Fit to a Model."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
+from hashlib import sha256
+from importlib.metadata import version
 from typing import Any, Self
 
 from meant.core.dataset import Dataset, Example
@@ -13,8 +15,9 @@ from meant.core.text import counted, is_blank, repeat_key
 from meant.data.cells import intent_cell
 from meant.fitting.job import Job
 from meant.methods.method import Ability, Method
+from meant.methods.slots import slot_names, slot_refiners
 from meant.methods.table import get_method
-from meant.runtime.decider import check_reject
+from meant.runtime.deciding.decider import check_reject
 from meant.runtime.model import Model
 from meant.runtime.summary import Summary
 
@@ -56,6 +59,7 @@ class Recipe:
         dev: Sequence[Example] = (),
         descriptions: Mapping[str, str] | None = None,
         unlabelled: Sequence[str] = (),
+        tag: str | None = None,
     ) -> Model:
         job = self._job(data, dev, dict(descriptions or {}), unlabelled)
         fit = self.method.fit(job, self.settings)
@@ -67,12 +71,25 @@ class Recipe:
             encoder=fit.encoder,
             examples=len(examples),
             out_of_scope_examples=sum(example.intent is None and not example.labels for example in examples),
-            slots=self._slot_names(job),
+            slots=slot_names(job, self.method),
             questions=sorted({question for example in examples for question in example.labels or ()}),
             estimate=fit.estimate,
             curves=fit.curves,
+            settings=asdict(self.settings),
+            seed=self.seed,
+            version=version("meant"),
+            data_hash=_data_hash(job),
+            tag=tag,
+            locale=data.locale,
+            timezone=data.timezone,
         )
-        return Model(job.intents, fit.predictor, fit.decider, summary)
+        return Model(
+            job.intents,
+            fit.predictor,
+            fit.decider,
+            summary,
+            [*slot_refiners(job, self.method), *fit.refiners],
+        )
 
     def _job(
         self, data: Dataset, dev: Sequence[Example], descriptions: dict[str, str], unlabelled: Sequence[str]
@@ -95,16 +112,6 @@ class Recipe:
             unlabelled=[text for text in unlabelled if not is_blank(text)],
             encoder=self.encoder,
             seed=self.seed,
-        )
-
-    def _slot_names(self, job: Job) -> list[str]:
-        """A lookup or pattern that no span or intent is named after gives slots under its own name."""
-        if Ability.SLOTS not in self.method.abilities:
-            return []
-        spans = [span for example in job.data.examples for span in example.slots]
-        listed = {*job.data.lexicon.lookups, *job.data.lexicon.patterns}
-        return sorted(
-            {span.name for span in spans} | listed.difference(job.intents, (span.entity for span in spans))
         )
 
     def _within_abilities(self, data: Dataset) -> Dataset:
@@ -145,6 +152,15 @@ class Recipe:
                 f"The label {bare[0]!r} has no example, and the {self.method.name} method needs some. "
                 "The fast method does not."
             )
+
+
+def _data_hash(job: Job) -> str:
+    """A hash of the texts, intents and spans that were learned, whatever their order and their files."""
+    rows = sorted(
+        ascii((example.text, example.intents, [(span.start, span.end, span.name) for span in example.slots]))
+        for example in job.data.examples
+    )
+    return sha256(ascii((rows, sorted(job.descriptions.items()))).encode()).hexdigest()[:16]
 
 
 def _learnable(examples: Sequence[Example]) -> list[Example]:

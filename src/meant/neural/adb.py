@@ -11,9 +11,9 @@ from meant.neural.device import mixed_precision
 from meant.neural.loop import Objective, Schedule, train
 from meant.neural.open_intent import OpenIntentNetwork, known_f1
 from meant.neural.tuning import to_dense
-from meant.runtime.heads import Head
-from meant.runtime.networks import CentroidHead, IntentThresholds
-from meant.runtime.scope import ScopeRule
+from meant.runtime.classifying.heads import Head
+from meant.runtime.classifying.networks import CentroidHead, IntentThresholds
+from meant.runtime.classifying.scope import ScopeRule
 
 
 class Boundaries(Objective[Ints]):

@@ -8,15 +8,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from meant.fitting.augmentation.label_names import label_examples
 from meant.fitting.job import Job
-from meant.fitting.labels import label_examples
 from meant.neural.backbone import Backbone
 from meant.neural.device import mixed_precision, seeded
 from meant.neural.mishearing import Mishearing
 from meant.neural.settings import BestSettings
 from meant.neural.slots import Marks, SlotHead
 from meant.neural.tuning import Tuning, cosines
-from meant.runtime.encoder import Encoder
+from meant.runtime.encoding.encoder import Encoder
 from meant.runtime.slots.tagger import SlotTagger
 
 _SCALE = 16.0

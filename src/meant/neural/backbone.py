@@ -23,7 +23,7 @@ from meant.fitting.encoders.conventions import Conventions, read_conventions
 from meant.fitting.encoders.graph import distance_buckets
 from meant.fitting.encoders.hub import WEIGHTS, locate
 from meant.neural.device import best_device
-from meant.runtime.tokenizing import open_tokenizer
+from meant.runtime.text.tokenizing import open_tokenizer
 
 DROPOUT = 0.1
 

@@ -9,21 +9,28 @@ from meant.core.arrays import Floats
 from meant.core.batches import batches
 from meant.core.dataset import Dataset
 from meant.core.progress import log
+from meant.fitting.augmentation.concatenation import with_joined_tests
 from meant.fitting.encoders import choose_source
-from meant.fitting.held_out import held_out_on, is_clear_gain
 from meant.fitting.job import Fit, Job
-from meant.fitting.joined import with_joined_tests
-from meant.fitting.kernel import KernelFitter
+from meant.fitting.kernel.fitter import KernelFitter
+from meant.fitting.long_texts.stopping import for_any_length
 from meant.fitting.rows import Rows, to_rows
 from meant.fitting.slots import fit_tagger
-from meant.fitting.stopping import for_any_length
-from meant.fitting.trial import Learned, all_rows, classifier_of, hold_out, is_worth_repeating, to_fit
+from meant.fitting.validation.held_out import held_out_on, is_clear_gain
+from meant.fitting.validation.trial import (
+    Learned,
+    all_rows,
+    classifier_of,
+    hold_out,
+    is_worth_repeating,
+    to_fit,
+)
 from meant.neural.anchors import tune
 from meant.neural.settings import LARGER, BestSettings
 from meant.neural.slots import averaged, read_marks
-from meant.runtime.calibration import Calibration
-from meant.runtime.classifier import Classifier
-from meant.runtime.encoder import Encoder
+from meant.runtime.classifying.calibration import Calibration
+from meant.runtime.classifying.classifier import Classifier
+from meant.runtime.encoding.encoder import Encoder
 from meant.runtime.predictor import Predictor, Request
 
 _USUAL_SCALE = 9.0

@@ -13,9 +13,9 @@ from meant.core.errors import ModelError
 from meant.fitting.encoders.sentences import ordinary_sentences
 from meant.neural.deberta import quicken
 from meant.neural.onnx_export import Results, Sample, export_graph
-from meant.runtime.cross_encoder import CrossEncoder, PairTokenizer
-from meant.runtime.part import File
-from meant.runtime.tokenizing import open_tokenizer
+from meant.runtime.nli.cross_encoder import CrossEncoder, PairTokenizer
+from meant.runtime.storage.part import File
+from meant.runtime.text.tokenizing import open_tokenizer
 
 _LONGEST_WINDOW = 512
 _TOPICS = ("money", "travel", "the weather", "a complaint", "Sports", "music", "a lost card", "Science")

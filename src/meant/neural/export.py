@@ -11,7 +11,7 @@ from meant.fitting.encoders.build import build_encoder
 from meant.fitting.rows import nonsense
 from meant.neural.backbone import Backbone, to_numpy
 from meant.neural.corpus import Corpus
-from meant.runtime.encoder import Encoder
+from meant.runtime.encoding.encoder import Encoder
 
 _MEASURED_TEXTS = 96
 _PROBED_TEXTS = 32

@@ -6,8 +6,8 @@ from meant.fitting.job import Job
 from meant.neural.backbone import DROPOUT, Backbone
 from meant.neural.settings import TuningSettings
 from meant.neural.tuning import Classifying, to_dense
-from meant.runtime.heads import Head
-from meant.runtime.networks import DenseHead
+from meant.runtime.classifying.heads import Head
+from meant.runtime.classifying.networks import DenseHead
 
 
 class Linear(Classifying):

@@ -8,11 +8,11 @@ from meant.core.dataset import Example
 from meant.fitting.encoders import choose_source
 from meant.fitting.job import Fit, Job
 from meant.fitting.rows import nonsense
-from meant.fitting.trial import Learned, fit_by_trial
+from meant.fitting.validation.trial import Learned, fit_by_trial
 from meant.neural.backbone import Backbone
 from meant.neural.device import seeded
 from meant.neural.settings import TuningSettings
-from meant.runtime.decider import DEFAULT_REJECT
+from meant.runtime.deciding.decider import DEFAULT_REJECT
 
 Settings = TypeVar("Settings", bound=TuningSettings)
 

@@ -12,13 +12,13 @@ from meant.core.progress import log
 from meant.fitting.job import Fit, Job
 from meant.fitting.slots import fit_tagger
 from meant.fitting.slots.lexicon import fit_lexicon
-from meant.fitting.trial import Learned, classifier_of
+from meant.fitting.validation.trial import Learned, classifier_of
 from meant.neural.backbone import Backbone
 from meant.neural.finetune import Linear
 from meant.neural.fit import fit_paper
 from meant.neural.settings import JointSettings
 from meant.neural.slots import Marks, SlotHead, read_marks
-from meant.runtime.encoder import Encoder
+from meant.runtime.encoding.encoder import Encoder
 from meant.runtime.slots.tagger import SlotTagger
 
 

@@ -7,16 +7,16 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from meant.fitting.augmentation.label_names import label_words
 from meant.fitting.job import Job
-from meant.fitting.labels import label_words
-from meant.fitting.trial import Learned
+from meant.fitting.validation.trial import Learned
 from meant.neural.backbone import Backbone, to_numpy
 from meant.neural.finetune import Linear
 from meant.neural.settings import LabelEmbeddingSettings, TuningSettings
 from meant.neural.transcripts import pretrain_on_transcripts
 from meant.neural.tuning import Classifying, cosines, to_dense
-from meant.runtime.heads import Head, LinearHead
-from meant.runtime.networks import AdditiveHead
+from meant.runtime.classifying.heads import Head, LinearHead
+from meant.runtime.classifying.networks import AdditiveHead
 
 _MOST_LABELS_A_STEP = 192
 _FIRST_TEMPERATURE = 0.07

@@ -14,8 +14,8 @@ from meant.core.arrays import Floats
 from meant.core.errors import ModelError
 from meant.fitting.encoders.checkpoint import Affine
 from meant.fitting.encoders.quantize import Range, quantize_linear, quantize_rows
-from meant.runtime.part import File
-from meant.runtime.session import open_session
+from meant.runtime.encoding.session import open_session
+from meant.runtime.storage.part import File
 
 Sample = Mapping[str, np.ndarray]
 """One batch of the network's inputs by name, in the order that its `forward` takes them."""

@@ -11,9 +11,9 @@ from meant.neural.backbone import DROPOUT, Backbone, to_numpy
 from meant.neural.device import mixed_precision
 from meant.neural.settings import OpenIntentSettings
 from meant.neural.tuning import Classifying, to_dense
-from meant.runtime.heads import Head
-from meant.runtime.networks import DenseHead, IntentThresholds, TopProbability
-from meant.runtime.scope import ScopeRule
+from meant.runtime.classifying.heads import Head
+from meant.runtime.classifying.networks import DenseHead, IntentThresholds, TopProbability
+from meant.runtime.classifying.scope import ScopeRule
 
 
 def known_f1(gold: Ints, answers: Ints) -> float:

@@ -7,7 +7,7 @@ from torch import Tensor
 from meant.core.arrays import Ints
 from meant.fitting.job import Job
 from meant.fitting.logistic import LogisticSettings, fit_logistic_classifier
-from meant.fitting.trial import Learned, classifier_of
+from meant.fitting.validation.trial import Learned, classifier_of
 from meant.neural.backbone import Backbone
 from meant.neural.loop import batches_by_length
 from meant.neural.settings import TuningSettings

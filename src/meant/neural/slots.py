@@ -16,10 +16,10 @@ from meant.fitting.slots.annotation import Marked, annotate, unit_tags
 from meant.fitting.slots.swaps import swapped
 from meant.neural.backbone import DROPOUT, Tokens, to_numpy
 from meant.neural.corpus import Corpus
+from meant.runtime.slots.contract import Tagger
 from meant.runtime.slots.scorers import LinearScorer, MeanScorer
 from meant.runtime.slots.tagger import SlotTagger
 from meant.runtime.slots.units import Units
-from meant.runtime.tagger import Tagger
 
 NO_TAG = -1
 

@@ -7,7 +7,7 @@ from torch.nn import functional
 
 from meant.core.arrays import Ints
 from meant.fitting.job import Job
-from meant.fitting.trial import Learned
+from meant.fitting.validation.trial import Learned
 from meant.neural.backbone import Backbone, Tokens, to_numpy
 from meant.neural.open_intent import OpenIntentNetwork, known_f1
 from meant.neural.settings import SnoicSettings

@@ -12,18 +12,19 @@ from torch.nn import functional
 from meant.core.arrays import Ints
 from meant.core.dataset import Example
 from meant.fitting.job import Job
-from meant.fitting.trial import Learned
+from meant.fitting.validation.trial import Learned
 from meant.neural.backbone import Backbone, Tokens, to_numpy
 from meant.neural.corpus import Corpus
 from meant.neural.export import check_export, export_encoder, probe
 from meant.neural.loop import Objective, Schedule, batches_by_length, train, trainable
 from meant.neural.settings import StoppingSettings, TuningSettings
-from meant.runtime.calibration import SingleLabel
-from meant.runtime.classifier import Classifier
-from meant.runtime.encoder import Encoder
-from meant.runtime.heads import Head
-from meant.runtime.networks import Dense
-from meant.runtime.scope import ScopeRule, TopScore
+from meant.runtime.classifying.blocks import EncoderBlock
+from meant.runtime.classifying.calibration import SingleLabel
+from meant.runtime.classifying.classifier import Classifier
+from meant.runtime.classifying.heads import Head
+from meant.runtime.classifying.networks import Dense
+from meant.runtime.classifying.scope import ScopeRule, TopScore
+from meant.runtime.encoding.encoder import Encoder
 
 _ROWS_TO_STOP_ON = 200  # with fewer, the best epoch is a matter of luck
 
@@ -152,4 +153,7 @@ class Classifying(Tuning):
         corpus = probe(self.backbone, self.texts)
         check_export(head.scores(encoder.encode(corpus.sequences)), corpus.map(self), "scores")
         uncalibrated = SingleLabel(1.0)
-        return Learned(Classifier(self.intent_count, uncalibrated, scope_rule, encoder, head), self.curves)
+        return Learned(
+            Classifier(self.intent_count, uncalibrated, scope_rule, [EncoderBlock(encoder, head)]),
+            self.curves,
+        )

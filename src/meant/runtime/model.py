@@ -1,46 +1,59 @@
-"""A trained model: a predictor and a decider."""
+"""A trained model: a predictor, a decider, and the steps that refine an answer."""
 
 import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
 
-from meant.core.arrays import Bools
-from meant.core.batches import batches
-from meant.core.errors import DataError, MeantError, UsageError
-from meant.core.limits import MAX_TEXT_CHARACTERS
-from meant.core.prediction import Prediction, Ranked
+from meant.core.arrays import Bools, Floats
+from meant.core.context import NO_CONTEXT, Context
+from meant.core.errors import MeantError, ModelError, UsageError
+from meant.core.prediction import Prediction
 from meant.core.progress import log
-from meant.core.text import is_blank
-from meant.runtime.decider import Decider, check_reject, likely_intents
-from meant.runtime.folder import damaged, load_folder, save_folder
-from meant.runtime.part import Part
-from meant.runtime.predictor import EXTRAS, Predictor, Request, Scores
-from meant.runtime.reader import EarlyPredictor, Reader
+from meant.core.text import canonical, is_blank
+from meant.runtime.deciding.decider import Decider, check_reject
+from meant.runtime.deciding.refiner import Refiner
+from meant.runtime.encoding.encoder import Encoder
+from meant.runtime.inputs import Input, checked_batches, checked_input
+from meant.runtime.long_texts.reader import EarlyPredictor, Reader
+from meant.runtime.predictor import DEFAULT_TOP, Predictor, Request, Scores
+from meant.runtime.storage.folder import blaming, damaged, load_folder, save_folder
+from meant.runtime.storage.packing import content_hash, pack
+from meant.runtime.storage.part import Part
 from meant.runtime.summary import Summary
-
-DEFAULT_TOP = 3
-_HIGHEST_NULL_CONFIDENCE = 0.49
 
 
 @dataclass(eq=False, repr=False)
 class Model(Part, kind="model"):
-    """Safe to call from several threads at once."""
+    """A trained model. It is safe to call from several threads at once."""
 
     intents: list[str]
     predictor: Predictor
     decider: Decider
     summary: Summary
+    refiners: list[Refiner] = field(default_factory=list)
     endpoint: str | None = field(default=None, init=False)
     """Where an `llm` model sends texts. It is never saved."""
-    source: Path | None = field(default=None, init=False)
-    """The folder that it was loaded from."""
+    unverified_source: Path | None = field(default=None, init=False)
+    """The folder that it was loaded from, if no checksum covered its manifest."""
 
     def __repr__(self) -> str:
         return f"<meant.Model: {self.summary.method}, {len(self.intents)} intents>"
+
+    @cached_property
+    def id(self) -> str:
+        """A hash of the model's content: the same in every process and for every copy."""
+        return content_hash(pack(self))
+
+    @property
+    def encoder(self) -> Encoder | None:
+        """The sentence encoder inside, if the method has one."""
+        return next(self.predictor.parts(Encoder), None)
 
     def predict(
         self,
@@ -50,38 +63,63 @@ class Model(Part, kind="model"):
         reject: float | None = None,
         intents: Collection[str] | None = None,
         early: bool = False,
+        split: bool = False,
+        now: str | datetime | None = None,
+        timezone: str | None = None,
+        locale: str | None = None,
+        expected_slots: Collection[str] | None = None,
     ) -> Prediction:
-        """`top` is the length of the ranking, and `intents` narrows the answer to those."""
-        return self.predict_many([text], top=top, reject=reject, intents=intents, early=early)[0]
+        """Answers one text. `top` is the length of the ranking, and `split` lists each request in the text.
+
+        `intents`, `now`, `timezone`, `locale` and `expected_slots` are the text's context.
+        """
+        context = _context(now, timezone, locale, expected_slots, intents)
+        request = self.request(top=top, reject=reject, early=early, split=split, context=context)
+        return self._predict_batch([checked_input(text)], request)[0]
 
     def predict_many(
         self,
-        texts: Iterable[str],
+        texts: Iterable[Input],
         *,
         top: int = DEFAULT_TOP,
         reject: float | None = None,
         intents: Collection[str] | None = None,
         early: bool = False,
+        split: bool = False,
+        now: str | datetime | None = None,
+        timezone: str | None = None,
+        locale: str | None = None,
+        expected_slots: Collection[str] | None = None,
     ) -> list[Prediction]:
-        """One prediction a text, in order. Much faster than `predict` in a loop, with the same answers."""
-        _check_top(top)
-        request = self.request(reject=reject, intents=intents, early=early)
-        predictions = []
-        for batch in checked_batches(texts):
-            filled = [text for text in batch if not is_blank(text)]
-            with self.blaming_folder():
-                scores = self.predictor.score(filled, request) if filled else None
-                answers = self.decide(filled, scores, request, top) if scores else []
-            if len(filled) < len(batch):
-                remaining = iter(answers)
-                answers = [self._blank(text, early) if is_blank(text) else next(remaining) for text in batch]
-            predictions += answers
-        return predictions
+        """Answers each text, in order. It is much faster than `predict` in a loop, with the same answers.
+
+        A text may be given as `{"text": ..., "context": {...}}`. The keywords are every text's defaults.
+        """
+        context = _context(now, timezone, locale, expected_slots, intents)
+        request = self.request(top=top, reject=reject, early=early, split=split, context=context)
+        return [each for batch in checked_batches(texts) for each in self._predict_batch(batch, request)]
+
+    def embed(self, texts: Iterable[str]) -> Floats:
+        """The encoder's unit vectors, one row for each text."""
+        if (encoder := self.encoder) is None:
+            raise UsageError(
+                f"This {self.summary.method} model has no encoder, and so no vectors. A fast model has them."
+            )
+        return encoder.vectors([canonical(text) for batch in checked_batches(texts) for text, _ in batch])
 
     def reader(self, *, top: int = DEFAULT_TOP, reject: float | None = None) -> Reader:
         """Reads one live text: `feed` it chunks until it returns a prediction, or `finish` it."""
-        _check_top(top)
-        return Reader(self, self.request(reject=reject, early=True), top)
+        request, predictor = self.request(top=top, reject=reject, early=True), self.predictor
+        if not isinstance(predictor, EarlyPredictor) or not (reading := predictor.start_reading(request)):
+            raise UsageError(
+                f"This {self.summary.method} model cannot decide before a text ends. Call predict with the "
+                "whole text, or train with the fast or the jumper method."
+            )
+
+        def decide(text: str, scores: Scores | None) -> Prediction:
+            return self._blank(text, request) if scores is None else self.decide([text], scores, request)[0]
+
+        return Reader(reading, predictor.cutter(), decide)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Replaces a model that is there, and nothing else. A failure leaves the folder as it was."""
@@ -90,105 +128,129 @@ class Model(Part, kind="model"):
             log.warning("%s %s", folder, notice)
 
     def request(
-        self, *, reject: float | None = None, intents: Collection[str] | None = None, early: bool = False
+        self,
+        *,
+        top: int = DEFAULT_TOP,
+        reject: float | None = None,
+        early: bool = False,
+        split: bool = False,
+        context: Context = NO_CONTEXT,
     ) -> Request:
+        """Checks the options of a call, and the context that its texts have by default."""
         check_reject(reject)
+        if top < 1:
+            raise UsageError(f"top is {top}. Ask for a ranking of at least 1.")
         if early and not isinstance(self.predictor, EarlyPredictor):
             raise UsageError(
                 f"A {self.summary.method} model cannot decide early. The fast and jumper methods can."
             )
-        allowed = None if intents is None else self._allowed(intents)
-        return Request(allowed, early, threshold=self.decider.threshold(reject), endpoint=self.endpoint)
-
-    def decide(self, texts: Sequence[str], scores: Scores, request: Request, top: int) -> list[Prediction]:
-        probabilities = request.narrow(scores.probabilities)
-        order = np.argsort(-probabilities, axis=1, kind="stable")[:, :top]
-        confidences = probabilities[np.arange(len(texts))[:, None], order].astype(float)
-        accepted = scores.scope >= request.threshold
-        # A null answer says that the best intent is probably wrong, so its confidence must say so too.
-        ceilings = np.where(accepted, 1, _HIGHEST_NULL_CONFIDENCE)[:, None]
-        confidences = (confidences * (ceilings / np.maximum(confidences[:, :1], ceilings))).round(6)
-
-        names, predictions = self.intents, []
-        for text, best, shown, answered in zip(
-            texts, order.tolist(), confidences.tolist(), accepted.tolist(), strict=True
-        ):
-            ranking = [
-                Ranked(names[index], share) for index, share in zip(best, shown, strict=True) if share >= 0
-            ]
-            first = ranking[0] if ranking else None
-            intent = first.intent if first and answered else None
-            predictions.append(Prediction(text, intent, first.confidence if first else 0.0, ranking, []))
-
-        for member in EXTRAS:
-            for prediction, value in zip(predictions, getattr(scores, member) or (), strict=False):
-                setattr(prediction, member, value)
-        if self.decider.multi_label:
-            for prediction, row in zip(predictions, probabilities, strict=True):
-                found = np.argsort(-row, kind="stable")[: likely_intents(row).sum()]
-                prediction.intents = [] if prediction.intent is None else [names[index] for index in found]
-        return predictions
-
-    @contextmanager
-    def blaming_folder(self) -> Iterator[None]:
-        """Parts that do not fit together may show it only on some text."""
-        try:
-            yield
-        except (MeantError, MemoryError, KeyboardInterrupt, SystemExit):
-            raise
-        except BaseException as error:  # a panic of the tokenizer is no Exception
-            if self.source is None:
-                raise
-            raise damaged(self.source, error) from error
-
-    def _blank(self, text: str, early: bool) -> Prediction:
-        intents: list[str] | None = [] if self.decider.multi_label else None
-        read = len(text) if early or self.predictor.always_early else None
-        return Prediction(
-            text, None, 0.0, [], [], intents, dict.fromkeys(self.summary.questions) or None, read
+        self.check_context(context)
+        contexts = [context.over(self._own_context)]
+        threshold = self.decider.threshold(reject)
+        return Request(
+            contexts, self._allowed(contexts), threshold, top, early, split, endpoint=self.endpoint
         )
 
-    def _allowed(self, intents: Collection[str]) -> Bools:
-        wanted = {intents} if isinstance(intents, str) else set(intents)
-        if unknown := sorted(wanted.difference(self.intents)):
-            raise UsageError(f"The model has no intent {unknown[0]!r}. Narrow it to intents that it knows.")
-        if not wanted:
-            raise UsageError(
-                "The list of intents to choose from is empty. Name at least one, or leave it out."
-            )
-        return np.array([intent in wanted for intent in self.intents])
+    def check_context(self, context: Context) -> None:
+        """Refuses a context that names an intent or a slot which the model lacks."""
+        if context.intents is not None:
+            if unknown := sorted(set(context.intents).difference(self.intents)):
+                raise UsageError(
+                    f"The model has no intent {unknown[0]!r}. Narrow it to intents that it knows."
+                )
+            if not context.intents:
+                raise UsageError(
+                    "The list of intents to choose from is empty. Name at least one, or leave it out."
+                )
+        for slot in context.expected_slots or ():
+            if slot not in self.summary.slots:
+                known = (
+                    f"Its slots: {', '.join(self.summary.slots)}." if self.summary.slots else "It has none."
+                )
+                raise UsageError(f"The model has no slot {slot!r:.60} to expect. {known}")
+
+    def decide(
+        self, texts: Sequence[str], scores: Scores, request: Request, steps: int | None = None
+    ) -> list[Prediction]:
+        """Decides on the predictor's scores, and refines the answers with the first `steps` refiners."""
+        predictions = self.decider.decide(self.intents, texts, scores, request)
+        for step, refiner in enumerate(self.refiners[:steps]):
+            refiner.refine(predictions, request, partial(self._answer, steps=step))
+        return predictions
+
+    def _answer(self, texts: Sequence[str], request: Request, steps: int | None = None) -> list[Prediction]:
+        return self.decide(texts, self.predictor.score(texts, request), request, steps) if texts else []
+
+    def _predict_batch(self, batch: Sequence[tuple[str, Context]], request: Request) -> list[Prediction]:
+        filled = [(text, context) for text, context in batch if not is_blank(text)]
+        if any(context is not NO_CONTEXT for _, context in filled):
+            contexts = [context.over(request.context(0)) for _, context in filled]
+            for context in set(contexts):
+                self.check_context(context)
+            request = replace(request, contexts=contexts, allowed=self._allowed(contexts))
+        with _doubting(self.unverified_source) if self.unverified_source else nullcontext():
+            answers = self._answer([text for text, _ in filled], request)
+        if len(filled) == len(batch):
+            return answers
+        remaining = iter(answers)
+        return [self._blank(text, request) if is_blank(text) else next(remaining) for text, _ in batch]
+
+    def _blank(self, text: str, request: Request) -> Prediction:
+        blank = Prediction(text, None, 0.0, [], [], labels=dict.fromkeys(self.summary.questions) or None)
+        blank.intents = [] if self.decider.multi_label else None
+        blank.read = len(text) if request.early or self.predictor.always_early else None
+        blank.requests = [] if request.split else None
+        return blank
+
+    @cached_property
+    def _own_context(self) -> Context:
+        return _context(None, self.summary.timezone, self.summary.locale, None, None)
+
+    def _allowed(self, contexts: Sequence[Context]) -> Bools | None:
+        if all(context.intents is None for context in contexts):
+            return None
+        wanted = {context.intents for context in contexts}
+        masks = {names: np.isin(self.intents, names or self.intents) for names in wanted}
+        return np.array([masks[context.intents] for context in contexts])
 
 
 def load_model(folder: Path) -> Model:
-    model = load_folder(folder)
+    model, is_verified = load_folder(folder)
     if not isinstance(model, Model):
         raise damaged(folder, TypeError(f"it holds a lone {model.kind}"))
-    model.source = folder
-    with model.blaming_folder():
+    model.unverified_source = None if is_verified else folder
+    with nullcontext() if is_verified else blaming(folder):
         model.request()
         if (scores := model.predictor.check()) and scores.probabilities.shape[1] != len(model.intents):
             raise ValueError("its scores do not match its intents")
     return model
 
 
-def _check_top(top: int) -> None:
-    if top < 1:
-        raise UsageError(f"top is {top}. Ask for a ranking of at least 1.")
+def _context(
+    now: object, timezone: object, locale: object, expected_slots: object, intents: object
+) -> Context:
+    if now is timezone is locale is expected_slots is intents is None:
+        return NO_CONTEXT
+    return Context.of(
+        {
+            "now": now,
+            "timezone": timezone,
+            "locale": locale,
+            "expected_slots": expected_slots,
+            "intents": intents,
+        }
+    )
 
 
-def checked_batches(texts: Iterable[str]) -> Iterator[list[str]]:
-    if isinstance(texts, str):
-        raise UsageError("predict_many takes several texts. For one, call predict.")
-    if hasattr(texts, "columns"):  # it would iterate over its columns' names
-        raise DataError('Got a table where texts belong. Give its column of texts, such as frame["text"].')
-    return batches(texts, _checked_length)
-
-
-def _checked_length(text: str) -> int:
-    if not isinstance(text, str):
-        raise DataError(f"A text must be a string, and {text!r:.40} is a {type(text).__name__}.")
-    if len(text) > MAX_TEXT_CHARACTERS:
-        raise DataError(
-            f"A text has {len(text):,} characters, and the limit is {MAX_TEXT_CHARACTERS:,}. Split it."
-        )
-    return len(text)
+@contextmanager
+def _doubting(folder: Path) -> Iterator[None]:
+    """Names both causes of an error in a model whose manifest may have been edited."""
+    try:
+        yield
+    except (MeantError, MemoryError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # a panic of the tokenizer is no Exception
+        raise ModelError(
+            f"Predicting with {folder} failed ({type(error).__name__}: {error!s:.300}). If its files are as "
+            "meant saved them, this is a fault in meant."
+        ) from error

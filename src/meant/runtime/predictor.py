@@ -1,68 +1,89 @@
 """The contract of every predictor: texts in, scores out. Deciding is the Decider's job."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import ClassVar
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar
 
 import numpy as np
 
 from meant.core.arrays import Bools, Floats
-from meant.core.prediction import Evidence, Slot
-from meant.runtime.part import Part
+from meant.core.context import NO_CONTEXT, Context
+from meant.runtime.storage.part import Part
 
-_RULED_OUT = -1e4  # finite, so that no arithmetic on it gives NaN
-EXTRAS = ("slots", "labels", "read", "evidence")
-"""The members that Scores hands on to a Prediction as they are."""
+DEFAULT_TOP = 3
+_MASKED = -1e4  # finite, so that no arithmetic on it gives NaN
 
 
 @dataclass(frozen=True, slots=True)
 class Request:
+    """How to answer a batch of texts.
+
+    `contexts` and `allowed` have one entry for each text, or a single one for all. Whoever hands on only
+    some of the texts hands on `take` of the same rows.
+    """
+
+    contexts: Sequence[Context] = (NO_CONTEXT,)
     allowed: Bools | None = None
-    """Which intents may be the answer; None allows all."""
-    early: bool = False
-    slots: bool = True
-    """False where the caller will not look at slots."""
+    """Texts by intents: which may be the answer. None allows all."""
     threshold: float = -np.inf
     """The scope below which the answer will be null."""
+    top: int = DEFAULT_TOP
+    early: bool = False
+    split: bool = False
+    slots: bool = True
+    """False where the caller will not look at slots."""
     endpoint: str | None = None
     thorough: bool = False
     """Takes no shortcut, for a caller that weighs one text's scores against another's."""
 
+    def context(self, row: int) -> Context:
+        return self.contexts[row if len(self.contexts) > 1 else 0]
+
+    def take(self, rows: Sequence[int]) -> "Request":
+        """The request for those rows of the batch. A row may be named more than once."""
+        taken = self
+        if len(self.contexts) > 1:
+            taken = replace(taken, contexts=[self.contexts[row] for row in rows])
+        if self.allowed is not None and len(self.allowed) > 1:
+            taken = replace(taken, allowed=self.allowed[list(rows)])
+        return taken
+
     def narrow(self, scores: Floats) -> Floats:
-        """Sinks the scores of intents that are not allowed."""
-        return scores if self.allowed is None else np.where(self.allowed, scores, _RULED_OUT)
+        """Masks the scores of intents that are not allowed."""
+        return scores if self.allowed is None else np.where(self.allowed, scores, _MASKED)
 
 
 @dataclass(slots=True)
 class Scores:
-    """Each member has one entry a text. An optional one is None where the predictor has no such thing."""
+    """A predictor's output, with one row for each text."""
 
     probabilities: Floats
-    """Texts by intents, calibrated. A negative entry leaves that intent out of the ranking."""
+    """Texts by intents, calibrated and never narrowed. A negative entry leaves its intent unranked."""
     scope: Floats
-    """Higher for a text more like the known intents. Only its order matters."""
-    slots: list[list[Slot]] | None = None
-    labels: list[dict[str, str | None]] | None = None
-    read: Sequence[int | None] | None = None
-    evidence: list[Evidence | None] | None = None
+    """Higher for a text more like the allowed intents. Only its order matters."""
+    members: dict[str, list[Any]] = field(default_factory=dict)
+    """Further members of the Prediction by name, such as `slots`, which are handed on as they are."""
 
     def take(self, rows: Sequence[int]) -> "Scores":
-        extras = {name: [values[row] for row in rows] for name in EXTRAS if (values := getattr(self, name))}
-        return Scores(self.probabilities[list(rows)], self.scope[list(rows)], **extras)
+        members = {name: [values[row] for row in rows] for name, values in self.members.items()}
+        return Scores(self.probabilities[list(rows)], self.scope[list(rows)], members)
 
     def put(self, rows: Sequence[int], others: "Scores") -> None:
-        """Replaces those rows. Both have the same optional members."""
+        """Replaces those rows. This must have every member that `others` has."""
         self.probabilities[rows], self.scope[rows] = others.probabilities, others.scope
-        for name in EXTRAS:
-            for row, value in zip(rows, getattr(others, name) or (), strict=False):
-                getattr(self, name)[row] = value
+        for name, values in others.members.items():
+            for row, value in zip(rows, values, strict=True):
+                self.members[name][row] = value
 
     @staticmethod
     def joined(parts: Sequence["Scores"]) -> "Scores":
-        present = [name for name in EXTRAS if getattr(parts[0], name)]
-        extras = {name: [value for part in parts for value in getattr(part, name)] for name in present}
+        """A member that some part lacks is None in its rows."""
+        members = {
+            name: [value for part in parts for value in part.members.get(name) or [None] * len(part.scope)]
+            for name in {name for part in parts for name in part.members}
+        }
         probabilities = np.concatenate([part.probabilities for part in parts])
-        return Scores(probabilities, np.concatenate([part.scope for part in parts]), **extras)
+        return Scores(probabilities, np.concatenate([part.scope for part in parts]), members)
 
 
 Score = Callable[[Sequence[str], Request], Scores]
@@ -75,7 +96,7 @@ class Predictor(Part):
     """Whether each text costs a call to another server."""
 
     def score(self, texts: Sequence[str], request: Request) -> Scores:
-        """Texts come as the user gave them, never blank. One's scores do not depend on the others."""
+        """Scores texts as the user gave them, never blank. One's scores do not depend on the others."""
         raise NotImplementedError
 
     def check(self) -> Scores | None:

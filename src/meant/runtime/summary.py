@@ -1,8 +1,9 @@
 """What a model learned from, and how well it should do."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
-from meant.runtime.part import Part
+from meant.runtime.storage.part import Part
 
 
 @dataclass
@@ -26,3 +27,13 @@ class Summary(Part, kind="summary"):
     estimate: Estimate | None
     curves: dict[str, list[float]]
     """Figures by epoch, for methods that have epochs."""
+    settings: dict[str, Any] = field(default_factory=dict)
+    seed: int | None = None
+    version: str | None = None
+    """The version of meant that trained it."""
+    data_hash: str | None = None
+    tag: str | None = None
+    """The user's own note, such as a commit or a date."""
+    locale: str | None = None
+    timezone: str | None = None
+    """The defaults of a text's context."""

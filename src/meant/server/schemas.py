@@ -8,7 +8,7 @@ from meant.analysis.explanation import Closest, Influence
 from meant.analysis.neighbours import Neighbour
 from meant.core.limits import MAX_REQUEST_TEXTS, MAX_TEXT_CHARACTERS
 from meant.core.prediction import Evidence, Ranked, Slot
-from meant.runtime.model import DEFAULT_TOP
+from meant.runtime.predictor import DEFAULT_TOP
 from meant.server.refusal import Refusal
 
 # The limits are checked by hand: past one the status is 413, and pydantic cannot measure a lone surrogate.

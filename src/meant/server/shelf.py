@@ -13,14 +13,14 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from meant import api
 from meant.analysis.neighbours import Neighbours
 from meant.core.dataset import Example
 from meant.core.errors import MeantError, UsageError
 from meant.core.progress import log
+from meant.loading import load
 from meant.runtime.costly import CostlyPredictor
-from meant.runtime.folder import stamp_of
 from meant.runtime.model import Model
+from meant.runtime.storage.folder import stamp_of
 from meant.server.metrics import RELOADS
 from meant.server.refusal import Refusal
 
@@ -124,7 +124,7 @@ class Shelf:
         _give_memory_back()
 
     def _load(self, name: str) -> Served:
-        model = api.load(self._folders[name], reject=self._reject, endpoint=self._endpoint)
+        model = load(self._folders[name], reject=self._reject, endpoint=self._endpoint)
         if isinstance(model.predictor, CostlyPredictor):
             model.predictor.origin(self._endpoint)  # a missing endpoint shows now, and not in every reply
         return Served(

@@ -12,9 +12,9 @@ from meant.fitting.encoders.conventions import Conventions
 from meant.fitting.encoders.graph import build_graph
 from meant.fitting.encoders.quantize import Range, quantize_rows
 from meant.fitting.encoders.sentences import ordinary_sentences
-from meant.runtime.encoder import Encoder
-from meant.runtime.part import File
-from meant.runtime.session import open_session
+from meant.runtime.encoding.encoder import Encoder
+from meant.runtime.encoding.session import open_session
+from meant.runtime.storage.part import File
 
 _LEAST_AGREEMENT = 0.99
 

@@ -12,9 +12,9 @@ from meant.core.errors import ModelError
 from meant.fitting.encoders.checkpoint import check_family, read_json, read_weights, to_checkpoint
 from meant.fitting.encoders.conventions import read_conventions
 from meant.fitting.encoders.hub import WEIGHTS, cache_folder, locate
-from meant.runtime.encoder import Encoder
-from meant.runtime.folder import load_folder, save_folder
-from meant.runtime.part import Part
+from meant.runtime.encoding.encoder import Encoder
+from meant.runtime.storage.folder import load_folder, save_folder
+from meant.runtime.storage.part import Part
 
 Built = TypeVar("Built", bound=Part)
 

@@ -4,10 +4,10 @@ import regex
 
 from meant.core.progress import log
 from meant.core.text import canonical
+from meant.fitting.augmentation.label_names import label_examples
 from meant.fitting.encoders.cache import load_encoder
 from meant.fitting.job import Job
-from meant.fitting.labels import label_examples
-from meant.runtime.encoder import Encoder
+from meant.runtime.encoding.encoder import Encoder
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

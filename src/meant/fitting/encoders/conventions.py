@@ -8,9 +8,9 @@ from typing import Any
 from meant.core.errors import ModelError
 from meant.fitting.encoders.checkpoint import read_json
 from meant.fitting.encoders.hub import name_of
-from meant.runtime.encoder import Pooling
-from meant.runtime.part import File
-from meant.runtime.tokenizing import open_tokenizer
+from meant.runtime.encoding.encoder import Pooling
+from meant.runtime.storage.part import File
+from meant.runtime.text.tokenizing import open_tokenizer
 
 _LONGEST_WINDOW = 512  # attention is quadratic in it
 _POOLINGS: dict[str, Pooling] = {

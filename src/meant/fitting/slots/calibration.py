@@ -6,9 +6,9 @@ import numpy as np
 
 from meant.core.batches import batches
 from meant.core.text import canonical, is_blank, repeat_key
-from meant.fitting.calibration import fit_log_odds
 from meant.fitting.job import Job
-from meant.runtime.encoder import Encoder
+from meant.fitting.thresholds.calibration import fit_log_odds
+from meant.runtime.encoding.encoder import Encoder
 from meant.runtime.slots.confidence import SlotCalibration, log_odds
 from meant.runtime.slots.tagger import SlotTagger
 from meant.runtime.slots.units import Units
@@ -34,7 +34,7 @@ def fit_calibration(tagger: SlotTagger, job: Job, encoder: Encoder) -> SlotCalib
         read = [canonical(text) for text in texts]
         tokens = encoder.tokenizer.encode_batch(read, add_special_tokens=False)
         states = encoder.encode([each.ids for each in tokens], tagger.layers).states
-        found = plain.tag(texts, read, tokens, states, job.targets(rows))
+        found = plain.tag(texts, read, tokens, states, job.targets(rows), Request())
         matches = tagger.lexicon.matches(Units(read)) if tagger.lexicon else [[]] * len(rows)
         for row, slots, matched in zip(rows, found, matches, strict=True):
             gold = {(span.start, span.end, span.name, span.role) for span in row.slots}

@@ -10,9 +10,9 @@ from meant.fitting.slots.lexicon import fit_lexicon
 from meant.fitting.slots.samples import to_samples
 from meant.fitting.slots.selection import select_rows
 from meant.fitting.slots.swaps import swapped
-from meant.runtime.encoder import Encoder
+from meant.runtime.encoding.encoder import Encoder
+from meant.runtime.slots.contract import Tagger
 from meant.runtime.slots.tagger import SlotTagger
-from meant.runtime.tagger import Tagger
 
 _ENOUGH_UNITS = 18_000  # made-up rows fill small data up to this
 _SWAPS_A_ROW = 5

@@ -11,7 +11,7 @@ from meant.core.dataset import Lexicon
 from meant.core.progress import log
 from meant.fitting.job import Job
 from meant.fitting.slots.annotation import Annotation, Marked
-from meant.runtime.encoder import Encoder
+from meant.runtime.encoding.encoder import Encoder
 from meant.runtime.slots.lexicon import Entity, SlotLexicon
 from meant.runtime.slots.phrases import Meaning, Phrases, digest, fold, key_of
 from meant.runtime.slots.tags import Kind

@@ -10,7 +10,7 @@ from meant.core.arrays import Bools, Floats, Ints
 from meant.core.batches import batches
 from meant.core.progress import progress
 from meant.fitting.slots.annotation import Annotation, Marked, unit_tags
-from meant.runtime.encoder import Encoder
+from meant.runtime.encoding.encoder import Encoder
 from meant.runtime.slots import features
 from meant.runtime.slots.features import Gazetteer, positions_in
 from meant.runtime.slots.lexicon import SlotLexicon

@@ -14,9 +14,9 @@ from meant.core.dataset import Example
 from meant.core.progress import log
 from meant.core.text import counted
 from meant.fitting.encoders import choose_encoder
-from meant.fitting.held_out import SHARES, HeldOut
 from meant.fitting.job import Fit, Job
-from meant.fitting.trial import all_rows, hold_out, is_worth_repeating
+from meant.fitting.validation.held_out import SHARES, HeldOut
+from meant.fitting.validation.trial import all_rows, hold_out, is_worth_repeating
 from meant.neural.device import best_device, seeded
 from meant.neural.fit import nonsense_beside
 from meant.neural.jumper.network import TorchNetwork
@@ -26,8 +26,8 @@ from meant.neural.loop import Schedule, train
 from meant.runtime.jumper.network import WAIT
 from meant.runtime.jumper.predictor import Jumper
 from meant.runtime.jumper.words import WordTable
-from meant.runtime.pieces import cut, words
 from meant.runtime.predictor import Request
+from meant.runtime.text.segments import cut, words
 
 _MOST_PIECES = 512
 _STEPS_WANTED = 1500

@@ -12,7 +12,7 @@ from meant.neural.jumper.settings import JumperSettings
 from meant.neural.onnx_export import export_graph
 from meant.runtime.jumper.network import NO_ACTION, WAIT, Network
 from meant.runtime.jumper.words import WordTable
-from meant.runtime.part import File
+from meant.runtime.storage.part import File
 
 Text = list[list[int]]
 """Each piece's tokens."""

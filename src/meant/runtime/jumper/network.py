@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from meant.core.arrays import Floats, Ints, sigmoid, softmax
+from meant.runtime.encoding.session import open_session
 from meant.runtime.jumper.words import WordTable
-from meant.runtime.part import File, Part
-from meant.runtime.session import open_session
+from meant.runtime.storage.part import File, Part
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession

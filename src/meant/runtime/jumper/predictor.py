@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from meant.core.arrays import Floats, softmax
 from meant.core.prediction import Evidence
-from meant.runtime.calibration import Calibration
+from meant.runtime.classifying.calibration import Calibration
 from meant.runtime.jumper.network import WAIT, Network
 from meant.runtime.jumper.rationale import rationale
-from meant.runtime.pieces import Cutter, Piece, cut
 from meant.runtime.predictor import Predictor, Request, Scores
+from meant.runtime.text.segments import Cutter, Piece, cut
 
 _TEXTS_AT_ONCE = 32  # enough for full speed, and their responses stay in the cache
 
@@ -81,8 +81,8 @@ class Readings:
         open_questions = decisions == WAIT
         if intents:
             logits = step.logits[:, 0, 1 : 1 + intents]
-            logits[:] = self._request.narrow(logits)
             self.logits[rows] = np.where(open_questions[:, :1], logits, self.logits[rows])
+            logits[:] = self._request.take(rows).narrow(logits)
         decisions = np.where(open_questions, step.logits.argmax(axis=2), decisions)
 
         # A feature that is silent in this piece has no word to point at.
@@ -107,7 +107,7 @@ class Readings:
         """The best intent's share of the policy, less 2 where there was no jump: that is under 0."""
         if not self._jumper.intents:
             return np.zeros(len(self.read))
-        return softmax(self.logits).max(axis=1) - 2 * (self._decisions[:, 0] == WAIT)
+        return self._request.narrow(softmax(self.logits)).max(axis=1) - 2 * (self._decisions[:, 0] == WAIT)
 
     def scores(self) -> Scores:
         jumper = self._jumper
@@ -122,4 +122,5 @@ class Readings:
             main = jumps.get(0) if jumper.intents else next(reversed(jumps.values()), None)
             others = {name: jumps[at] for at, name in numbered if at in jumps}
             evidence.append(replace(main, questions=others) if main and others else main)
-        return Scores(probabilities, self.scope(), None, labels if numbered else None, self.read, evidence)
+        members: dict[str, list[Any]] = {"read": self.read, "evidence": evidence}
+        return Scores(probabilities, self.scope(), members | ({"labels": labels} if numbered else {}))

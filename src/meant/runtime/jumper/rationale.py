@@ -7,7 +7,7 @@ import numpy as np
 
 from meant.core.arrays import Floats
 from meant.core.prediction import Word
-from meant.runtime.pieces import Piece, words
+from meant.runtime.text.segments import Piece, words
 
 _FEATURES_TRACED = 10
 _TRAILING_MARKS = ".,;:!?。，、；：！？"

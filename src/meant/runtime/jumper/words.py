@@ -10,9 +10,9 @@ import numpy as np
 
 from meant.core.arrays import Floats, Ints
 from meant.core.text import readable
-from meant.runtime.encoder import Encoder
-from meant.runtime.part import File, Part
-from meant.runtime.tokenizing import open_tokenizer
+from meant.runtime.encoding.encoder import Encoder
+from meant.runtime.storage.part import File, Part
+from meant.runtime.text.tokenizing import open_tokenizer
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,13 +12,13 @@ from meant.core.arrays import Floats
 from meant.core.progress import log
 from meant.core.text import canonical, counted
 from meant.runtime.costly import CostlyPredictor, Pace, run_together
-from meant.runtime.encoder import Encoder
+from meant.runtime.encoding.encoder import Encoder
 from meant.runtime.llm.address import Address, find_address
 from meant.runtime.llm.client import Client
 from meant.runtime.llm.prompt import answer_schema, write_messages
 from meant.runtime.llm.reply import LabelReader
-from meant.runtime.part import Part
 from meant.runtime.predictor import Request, Scores
+from meant.runtime.storage.part import Part
 
 MOST_CONCURRENCY = 64
 USUAL_CONFIDENCE = 0.8
@@ -93,27 +94,32 @@ class LanguageModel(CostlyPredictor, kind="language-model"):
     def score(self, texts: Sequence[str], request: Request) -> Scores:
         client = self._client(request.endpoint)
         columns = {label: column for column, label in enumerate(self.labels)}
-        allowed = request.allowed
-        offered = {name: self.labels[name] for name, at in columns.items() if allowed is None or allowed[at]}
+        allowed = request.narrow(np.ones((len(texts), len(columns)))) > 0
         may_abstain = request.threshold > -np.inf
-        read = [canonical(text[: self.characters]) for text in texts]
-        distinct = list(dict.fromkeys(read))
-        found = run_together(
-            lambda text: self._ask(client, text, offered, may_abstain), distinct, self.pace.workers
-        )
+        questions = [
+            (canonical(text[: self.characters]), tuple(compress(self.labels, mask)))
+            for text, mask in zip(texts, allowed.tolist(), strict=True)
+        ]
+
+        def ask(question: tuple[str, tuple[str, ...]]) -> tuple[str | None, float]:
+            text, offered = question
+            return self._ask(client, text, {name: self.labels[name] for name in offered}, may_abstain)
+
+        distinct = list(dict.fromkeys(questions))
+        found = run_together(ask, distinct, self.pace.workers)
         answers = dict(zip(distinct, found, strict=True))
 
         probabilities = np.full((len(texts), len(columns)), -1.0)
-        for row, text in enumerate(read):
-            label, confidence = answers[text]
-            if label in offered:
+        for row, question in enumerate(questions):
+            label, confidence = answers[question]
+            if label is not None and label in question[1]:
                 probabilities[row, columns[label]] = confidence
         lengths: list[Any] = [self.characters if len(text) > self.characters else None for text in texts]
         if any(lengths):
             self._warn(
                 f"Only the first {self.characters:,} characters of a text are sent (--set characters=)."
             )
-        return Scores(probabilities, probabilities.max(axis=1), read=lengths)
+        return Scores(probabilities, probabilities.max(axis=1), {"read": lengths})
 
     def _ask(
         self, client: Client, text: str, offered: dict[str, str], may_abstain: bool

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from meant.runtime.part import Part
+from meant.runtime.storage.part import Part
 
 _LEAST_DOUBT = 1e-5  # nearer to 0 or 1, float32 probabilities differ from batch to batch
 

@@ -9,10 +9,10 @@ from zlib import crc32
 import numpy as np
 
 from meant.core.arrays import Ints
-from meant.runtime.part import Part
 from meant.runtime.slots.lexicon import Match
 from meant.runtime.slots.phrases import fold, without_numbers
 from meant.runtime.slots.units import Alignment, Units
+from meant.runtime.storage.part import Part
 
 WORD, PREFIX, SUFFIX, SHAPE, PAIR, PREVIOUS, NEXT, TOKENS, SEEN, LISTED = range(10)
 """The columns of `unit_features`. LISTED has two, for lists that overlap. A hash of 0 is no feature."""

@@ -8,9 +8,9 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from meant.core.progress import log
-from meant.runtime.part import Part
 from meant.runtime.slots.phrases import Phrases, digest, fold, key_of
 from meant.runtime.slots.units import Units
+from meant.runtime.storage.part import Part
 
 if TYPE_CHECKING:
     from regex import Pattern

@@ -14,8 +14,8 @@ import numpy as np
 
 from meant.core.arrays import Ints
 from meant.core.text import canonical
-from meant.runtime.part import File, Part
 from meant.runtime.slots.units import cut
+from meant.runtime.storage.part import File, Part
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _NUMBER = re.compile(r"\d[\d.,]+\d")

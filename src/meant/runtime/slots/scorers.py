@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from meant.core.arrays import Bools, Floats
-from meant.runtime.part import Part
 from meant.runtime.slots.lexicon import Match
 from meant.runtime.slots.units import Alignment, Units
+from meant.runtime.storage.part import Part
 
 _FEW_ROWS = 64
 _UNTHREADED = 500_000  # OpenBLAS keeps a product of up to so many multiplications on its caller's thread

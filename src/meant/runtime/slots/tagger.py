@@ -9,16 +9,17 @@ import numpy as np
 
 from meant.core.arrays import Bools, Floats, Ints, softmax
 from meant.core.prediction import Slot
-from meant.runtime.decider import likely_intents
+from meant.runtime.deciding.decider import likely_intents
+from meant.runtime.predictor import Request
 from meant.runtime.slots.chain import Chain
 from meant.runtime.slots.confidence import SlotCalibration
+from meant.runtime.slots.contract import Tagger
 from meant.runtime.slots.lexicon import Match, SlotLexicon
 from meant.runtime.slots.offsets import Offsets
 from meant.runtime.slots.precedence import Candidate, settle
 from meant.runtime.slots.scorers import Clues, UnitScorer
 from meant.runtime.slots.tags import Kind, TagSet
 from meant.runtime.slots.units import Units
-from meant.runtime.tagger import Tagger
 
 if TYPE_CHECKING:
     from tokenizers import Encoding
@@ -69,6 +70,7 @@ class SlotTagger(Tagger, kind="slot-tagger"):
         tokens: Sequence["Encoding"],
         states: Sequence[Floats],
         probabilities: Floats,
+        request: Request,
     ) -> list[list[Slot]]:
         intents = likely_intents(probabilities)
         has_kind = self.tags.kinds_of(intents)
@@ -91,7 +93,7 @@ class SlotTagger(Tagger, kind="slot-tagger"):
                 )
         return list(map(self._slots, texts, read, found))
 
-    def could_tag(self, read: Sequence[str], intents: Ints) -> Bools:
+    def could_tag(self, read: Sequence[str], intents: Ints, request: Request) -> Bools:
         could: Bools = np.take(self.tags.of_intent.any(axis=1), intents)
         if self.lexicon and len(others := np.flatnonzero(~could)):
             units = Units([read[position] for position in others.tolist()], self.by_letter)

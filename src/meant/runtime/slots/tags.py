@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from meant.core.arrays import Bools, Floats, Ints
-from meant.runtime.part import Part
+from meant.runtime.storage.part import Part
 
 _HANDICAP = 3.0
 

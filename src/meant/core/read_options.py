@@ -1,0 +1,14 @@
+"""The options of every call that reads examples."""
+
+from typing import TypedDict
+
+
+class ReadOptions(TypedDict, total=False):
+    text_column: str | None
+    """The column of texts, by name or by number from 1."""
+    label_column: str | None
+    """The column of labels, by name or by number from 1."""
+    language: str | None
+    """The language to take from an export that has several."""
+    layout: str | None
+    """`columns` for a table with a column of texts for each intent, `rows` for a text in each row."""

@@ -1,0 +1,1 @@
+"""A first stage that lets plain texts skip the encoder."""

@@ -1,0 +1,1 @@
+"""The head of `fast`: kernel ridge regression plus class centroids."""

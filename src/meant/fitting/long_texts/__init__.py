@@ -1,0 +1,1 @@
+"""How a classifier reads long texts, and when it may stop early."""

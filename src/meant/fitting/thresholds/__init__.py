@@ -1,0 +1,1 @@
+"""Calibration and rejection thresholds, from held-out scores."""

@@ -1,0 +1,1 @@
+"""Held-out scores: leave-one-out, cross-validation and trial fits."""

@@ -1,0 +1,1 @@
+"""From scores to answers, and the steps that refine an answer."""

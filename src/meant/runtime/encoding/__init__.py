@@ -1,0 +1,1 @@
+"""Sentence encoders, and the ONNX Runtime sessions that run them."""

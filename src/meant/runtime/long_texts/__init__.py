@@ -1,0 +1,1 @@
+"""Texts far longer than the examples, early decisions and live input."""

@@ -1,0 +1,46 @@
+"""What the rest of a sentence says of its times: past or future, and morning or evening."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from typing import Literal
+
+from meant.values.dates import Either, Expression
+from meant.values.language import Language
+from meant.values.times import Moment
+
+_EARLIEST_HOUR = {"wake_cue": 3, "table_cue": 11}
+
+Tense = Literal["past", "future"]
+Cue = tuple[int, Tense | None]
+"""A position among the words, with the tense that shows there, or None for the end of a sentence."""
+
+
+def tense_cues(words: list[str], language: Language) -> list[Cue]:
+    cues: list[Cue] = []
+    for position, word in enumerate(words):
+        if word in ".!?" and position + 1 < len(words):
+            cues.append((position, None))
+        for before, tense in language.tenses.get(word, ()):
+            if words[max(position - len(before), 0) : position] == before:
+                cues.append((position, tense))
+    return cues
+
+
+def tense_at(cues: Sequence[Cue], position: int) -> Tense | None:
+    """The nearest cue before a position decides, or else the next one in the sentence."""
+    place = bisect_left(cues, position, key=lambda cue: cue[0])
+    before = cues[place - 1][1] if place else None
+    return before or (cues[place][1] if place < len(cues) else None)
+
+
+def likely_hours(words: list[str], language: Language) -> int | None:
+    """The first of the twelve hours that a text is about, as an alarm is about the morning."""
+    classes = [language.classes[word] for word in words if word in language.classes]
+    return next((hour for cue, hour in _EARLIEST_HOUR.items() if any(cue in each for each in classes)), None)
+
+
+def with_likely_hours(time: Expression, earliest: int | None) -> Expression:
+    if earliest is None or not isinstance(time, Moment) or time.part or not time.clock or time.clock.exact:
+        return time
+    likely, other = (time.clock.from_hour(hour % 24) for hour in (earliest, earliest + 12))
+    return Either(time._replace(clock=likely), time._replace(clock=other._replace(hour=other.hour % 24)))

@@ -1,0 +1,249 @@
+"""Runs the grammar over a text, and chooses among the readings that it gives."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Collection, Iterable, Iterator
+from functools import cache
+from typing import Any
+
+from meant.values import cldr
+from meant.values.chart import Chart, Grammar, Item
+from meant.values.contacts import MAY_HOLD_ONE, contacts
+from meant.values.language import Language
+from meant.values.numerals import Reading, readings
+from meant.values.tokens import fold
+
+KIND_OF = {
+    "email": "email",
+    "url": "url",
+    "phone": "phone",
+    "MONEY": "money",
+    "PERCENT": "percent",
+    "TEMPERATURE": "temperature",
+    "NUMBER": "number",
+    "DURATION": "duration",
+    "QUANTITY": "quantity",
+    "DATE": "time",
+    "MOMENT": "time",
+    "INSTANT": "time",
+    "RANGE": "time",
+    "BARE_TIME": "time",
+    "ORDINAL": "ordinal",
+}
+"""The categories that are values. Of two readings that are otherwise level, the earlier one here wins."""
+_PRECEDENCE = {category: place for place, category in enumerate(KIND_OF)}
+_CONTACTS = ("email", "url", "phone")
+_WORD = re.compile(r"[^\W\d_]+")
+_JOINED_BEFORE = re.compile(r"(?<=[A-Za-z\d_#])|(?<=\d[-/:.,])|(?<=[A-Za-z]-)(?=\d)")
+_JOINED_AFTER = re.compile(r"[A-Za-z\d_]|[-/:]\d")
+_MARKS = frozenset(".,;:!?()\"'“”«»¿¡")
+
+
+@cache
+def _grammar() -> Grammar:
+    from meant.values.rules import RULES
+
+    return Grammar.of(RULES)
+
+
+def may_hold_a_value(text: str, language: Language) -> bool:
+    """A quick test that most texts fail."""
+    if MAY_HOLD_ONE.search(text):
+        return True
+    words = _WORD.findall(fold(text))
+    if not language.triggers.isdisjoint(words):
+        return True
+    starts = language.compound_starts
+    return any(len(language.split(word)) > 1 for word in words if word[:3] in starts)
+
+
+class Parse:
+    """All readings of one text."""
+
+    def __init__(self, text: str, language: Language, lenient: bool = False) -> None:
+        self.text, self.language = text, language
+        self.tokens = language.tokenize(text)
+        self.chart = Chart(_grammar(), self.tokens.words, language.classes)
+        for position in range(len(self.tokens.words)):
+            self._read(position)
+        self.items = [
+            item
+            for ending in self.chart.ending
+            for category in ending.keys() & KIND_OF.keys()
+            for item in ending[category]
+        ]
+        for start, end, kind, value in contacts(text, language, lenient) if MAY_HOLD_ONE.search(text) else ():
+            first, last = bisect_left(self.tokens.starts, start), bisect_left(self.tokens.starts, end)
+            self.items.append(Item(kind, first, last, value, True, -9, first))
+
+    def span(self, item: Item) -> tuple[int, int]:
+        start, end = self.tokens.starts[item.first], self.tokens.ends[item.end - 1]
+        has_inner_dot = self.text[end - 2 : end + 1 : 2] == ".." and self.text[end - 1].isalpha()  # "p.m."
+        return start, end + has_inner_dot
+
+    def found(self, kinds: Collection[str] | None) -> list[Item]:
+        """The sure values, without overlap. The digits of a time or a phone are never a number."""
+        idioms = {
+            at
+            for ending in self.chart.ending
+            for item in ending.get("idiom", ())
+            for at in range(item.start, item.end)
+        }
+        sure = [
+            item
+            for item in self.items
+            if item.sure and not idioms.issuperset(range(item.first, item.end)) and self._stands_apart(item)
+        ]
+        sure.sort(key=lambda item: (item.start - item.end, item.cost, _PRECEDENCE[item.category], item.start))
+        chosen = _without_overlap(sure)
+        if kinds is not None and not all(KIND_OF[item.category] in kinds for item in chosen):
+            owners = {at: item.category for item in chosen for at in range(item.start, item.end)}
+            wanted = [item for item in chosen if KIND_OF[item.category] in kinds]
+            inside = (item for item in sure if _shows_through(item, owners.get(item.end - 1), kinds))
+            chosen = _without_overlap([*wanted, *inside])
+        return sorted(chosen, key=lambda item: item.start)
+
+    def whole(self, categories: Collection[str], sure_first: bool = False) -> list[Item]:
+        """The readings that leave over nothing but edge words and marks, from the likeliest."""
+        words, ending = self.tokens.words, self.chart.ending
+        starts, ends = {0}, {len(words)}
+        for position in range(len(words)):
+            edges = [item.start for item in ending[position + 1].get("edge", ())]
+            if not starts.isdisjoint([position] if words[position] in _MARKS else edges):
+                starts.add(position + 1)
+        for position in range(len(words), 0, -1):
+            if position in ends:
+                edges = [item.start for item in ending[position].get("edge", ())]
+                ends.update([position - 1] if words[position - 1] in _MARKS else edges)
+        fitting = [
+            item
+            for item in self.items
+            if item.category in categories and item.start in starts and item.end in ends
+        ]
+        return sorted(
+            fitting,
+            key=lambda item: (
+                item.start - item.end,
+                sure_first and not item.sure,
+                item.cost,
+                not item.sure,
+                _PRECEDENCE[item.category],
+            ),
+        )
+
+    def rivals(self, time: Item) -> list[Any]:
+        """The other readings of a time's words, where they are as sure."""
+        ending = self.chart.ending[time.end]
+        return [
+            item.value
+            for category in ("MOMENT", "RANGE")
+            if category != time.category
+            for item in ending.get(category, ())
+            if item.start == time.start and item.sure >= time.sure
+        ]
+
+    def _stands_apart(self, item: Item) -> bool:
+        """False for a piece of a code, such as AB-123 or 4x4, and for a piece of a compound word."""
+        if item.category in _CONTACTS:
+            return True
+        starts = self.tokens.starts
+        start, end = starts[item.first], self.tokens.ends[item.end - 1]
+        if starts[item.first - 1 : item.first] == [start] or starts[item.end : item.end + 1] == [
+            starts[item.end - 1]
+        ]:
+            return False
+        joined_before = self.text[start].isalnum() and _JOINED_BEFORE.match(self.text, start)
+        return not (joined_before or _JOINED_AFTER.match(self.text, end))
+
+    def _read(self, position: int) -> None:
+        """Adds what a token can mean, alone or as the end of a phrase."""
+        words, starts, ends, hyphens = self.tokens
+        word, add, end = words[position], self.chart.add, position + 1
+        if position in hyphens:
+            add(Item("dash", position, position, None, False, 0, position))
+        touches = position > 0 and starts[position] == ends[position - 1]
+        if touches and (word[0].isdigit() or words[position - 1][-1].isdigit()):
+            add(Item("joined", position, position, None, False, 0, position))
+        for start, (category, value, sure, cost) in self._meanings(position):
+            add(Item(category, start, end, value, sure, cost, start))
+
+    def _meanings(self, position: int) -> Iterator[tuple[int, Reading]]:
+        words, language = self.tokens.words, self.language
+        word = words[position]
+        if word[-1].isdigit() or word[0].isdigit():
+            for reading in readings(word, language.decimal_mark, language.month_first):
+                yield position, reading
+            yield from self._loose_dates(position)
+        elif word == "-" and self._is_sign(position):
+            yield position, Reading("sign")
+        for before, meanings in language.phrases.get(word, ()):
+            start = position - len(before)
+            if before and (start < 0 or words[start:position] != before):
+                continue
+            for reading in meanings:
+                if reading.category == "ALIAS":
+                    yield from (
+                        (start, each._replace(sure=reading.sure)) for each in _alias(reading.value, language)
+                    )
+                    continue
+                yield start, reading
+                if reading.category == "CURRENCY" and start and self._may_name_a_country(start - 1):
+                    yield from self._currency_names(position)
+
+    def _loose_dates(self, position: int) -> Iterator[tuple[int, Reading]]:
+        """Dates of digits that are several tokens: "20 02 2027", "2 / 15" and "17-2"."""
+        words, language = self.tokens.words, self.language
+        if position < 2 or not words[position - 2].isdecimal():
+            return
+        first, middle, last = words[position - 2 : position + 1]
+        if middle in ("/", "-") or (middle.isdecimal() and 4 in (len(first), len(last))):
+            joined = "/".join(filter(str.isdecimal, (first, middle, last)))
+            for reading in readings(joined, language.decimal_mark, language.month_first):
+                if reading.category == "DATE":
+                    yield position - 2, Reading("LOOSE_DATE", reading.value, False, 2)
+
+    def _is_sign(self, position: int) -> bool:
+        """A minus stands against its number, and not between two."""
+        words, starts, ends, _ = self.tokens
+        before = self.text[starts[position] - 1] if position else " "
+        after_number = position > 0 and words[position - 1][-1].isdigit()
+        return (
+            not before.isalnum()
+            and not after_number
+            and starts[position + 1 : position + 2] == [ends[position]]
+        )
+
+    def _may_name_a_country(self, position: int) -> bool:
+        word = self.tokens.words[position]
+        return word.isalpha() and word not in self.language.phrases
+
+    def _currency_names(self, position: int) -> Iterator[tuple[int, Reading]]:
+        names = cldr.currency_names(self.language.code)
+        for start in range(max(position - 4, 0), position):
+            if code := names.get(tuple(self.tokens.words[start : position + 1])):
+                yield start, Reading("CURRENCY", code, True)
+
+
+def _alias(meaning: str, language: Language) -> list[Reading]:
+    if meaning not in language.aliases:
+        best = Parse(meaning, language).whole(KIND_OF)[:1]
+        language.aliases[meaning] = [Reading(item.category, item.value) for item in best]
+    return language.aliases[meaning]
+
+
+def _shows_through(item: Item, owner: str | None, kinds: Collection[str]) -> bool:
+    """Whether a value counts although one of a kind that was not asked for holds it."""
+    kind = KIND_OF[item.category]
+    if kind not in kinds or owner in _CONTACTS:
+        return False
+    return kind != "number" or KIND_OF.get(owner or "") != "time"
+
+
+def _without_overlap(items: Iterable[Item]) -> list[Item]:
+    taken: set[int] = set()
+    chosen = []
+    for item in items:
+        if taken.isdisjoint(positions := range(item.first, item.end)):
+            taken.update(positions)
+            chosen.append(item)
+    return chosen

@@ -158,7 +158,7 @@ class JsonLines(Form):
 
 def _open_object(prediction: Prediction) -> str:
     """JSON without its last brace. Spelling out the usual kind of prediction is four times as fast."""
-    if prediction.slots or (prediction.intents, prediction.labels, prediction.read) != (None, None, None):
+    if prediction.slots or len(prediction.to_dict()) > 5:
         return to_json(prediction.to_dict())[:-1]
     ranking = [
         f'{{"intent": {_name(each.intent)}, "confidence": {each.confidence}}}' for each in prediction.ranking

@@ -1,17 +1,38 @@
-"""A model's answer: one shape in Python, on the command line and over HTTP."""
+"""A model's answer: one shape in Python, on the command line and over HTTP.
 
+These dataclasses are its only definition. A new field, with the docstring under it, reaches JSON, tables,
+Parquet and OpenAPI through `meant.core.members`.
+"""
+
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
+
+from meant.core import members
+from meant.core.members import OMIT_EMPTY, WRITTEN_WITH
+
+
+class _Plain:
+    __slots__ = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        """What its JSON holds. Optional members that are not set are left out."""
+        return members.to_dict(self)
+
+    @classmethod
+    def from_dict(cls, given: Mapping[str, Any]) -> Self:
+        """The inverse of `to_dict`. Keys that are not members are ignored."""
+        return members.from_dict(cls, given)
 
 
 @dataclass(slots=True)
-class Ranked:
+class Ranked(_Plain):
     intent: str
     confidence: float
 
 
 @dataclass(slots=True)
-class Slot:
+class Slot(_Plain):
     """Offsets count code points of the text as given: `text[start:end]` is the slot's `text`."""
 
     name: str
@@ -26,12 +47,9 @@ class Slot:
     parsed: dict[str, Any] | None = None
     """Its value, where it is of a built-in kind."""
 
-    def to_dict(self) -> dict[str, Any]:
-        return {name: value for name in self.__slots__ if (value := getattr(self, name)) is not None}
-
 
 @dataclass(slots=True)
-class Word:
+class Word(_Plain):
     """A word that led to a decision. The weights of one decision's words add up to 1."""
 
     start: int
@@ -41,25 +59,17 @@ class Word:
 
 
 @dataclass(slots=True)
-class Evidence:
+class Evidence(_Plain):
     start: int
     end: int
-    words: list[Word] | None = None
+    words: list[Word] | None = field(default=None, metadata={OMIT_EMPTY: True})
     """Weightiest first, where the model can name them."""
-    questions: "dict[str, Evidence] | None" = None
+    questions: "dict[str, Evidence] | None" = field(default=None, metadata={OMIT_EMPTY: True})
     """The evidence for each of `labels` that has a value."""
-
-    def to_dict(self) -> dict[str, Any]:
-        result: dict[str, Any] = {"start": self.start, "end": self.end}
-        if self.words:
-            result["words"] = [{name: getattr(word, name) for name in word.__slots__} for word in self.words]
-        if self.questions:
-            result["questions"] = {question: each.to_dict() for question, each in self.questions.items()}
-        return result
 
 
 @dataclass(slots=True)
-class Correction:
+class Correction(_Plain):
     """A misspelled stretch of the text, and the words that the model took it for."""
 
     start: int
@@ -69,7 +79,7 @@ class Correction:
 
 
 @dataclass(slots=True)
-class SubRequest:
+class SubRequest(_Plain):
     """One of the requests in a text. Its offsets, and those of its slots, are the whole text's."""
 
     start: int
@@ -81,21 +91,23 @@ class SubRequest:
 
 
 @dataclass(slots=True)
-class Prediction:
+class Prediction(_Plain):
     text: str
     intent: str | None
-    """None means out of scope."""
+    """Null (None in Python) means out of scope."""
     confidence: float
     """That of `ranking[0]`."""
     ranking: list[Ranked]
+    """The best known intents, best first."""
     slots: list[Slot]
+    """The values found in the text, in order."""
     intents: list[str] | None = None
     """Multi-label models only: every intent found, best first."""
     labels: dict[str, str | None] | None = None
     """Models that decide several questions only: each question's value."""
     read: int | None = None
     """How many characters were read, where the model may stop before the end."""
-    evidence: Evidence | None = None
+    evidence: Evidence | None = field(default=None, metadata={WRITTEN_WITH: "read"})
     """The piece of text on which an early decision was made."""
     negated: list[str] = field(default_factory=list)
     """The intents that the text turns down. `intent` is never one of them."""
@@ -106,19 +118,10 @@ class Prediction:
     model: str | None = None
     """Over HTTP, in the log and with a fallback: the id of the model that answered."""
 
-    def to_dict(self) -> dict[str, Any]:
-        result: dict[str, Any] = {
-            "text": self.text,
-            "intent": self.intent,
-            "confidence": self.confidence,
-            "ranking": [{"intent": entry.intent, "confidence": entry.confidence} for entry in self.ranking],
-            "slots": [slot.to_dict() for slot in self.slots],
-        }
-        if self.intents is not None:
-            result["intents"] = self.intents
-        if self.labels is not None:
-            result["labels"] = self.labels
-        if self.read is not None:
-            result["read"] = self.read
-            result["evidence"] = self.evidence and self.evidence.to_dict()
-        return result
+
+def json_schema(ref_template: str = "#/$defs/{model}") -> dict[str, Any]:
+    """The JSON Schema of a prediction. The classes inside it are under `$defs`, as pydantic puts them.
+
+    For OpenAPI, give `#/components/schemas/{model}` and move `$defs` there.
+    """
+    return members.json_schema(Prediction, ref_template)

@@ -6,13 +6,13 @@ from datetime import datetime
 from typing import Any, Literal
 
 from meant.core.context import parse_now, parse_timezone
-from meant.core.errors import DataError, UsageError
-from meant.core.limits import MAX_TEXT_CHARACTERS
+from meant.core.errors import UsageError
 from meant.values import resolution
 from meant.values.chart import Item
 from meant.values.cues import Tense, likely_hours, tense_at, tense_cues, with_likely_hours
 from meant.values.language import language_of
-from meant.values.parser import KIND_OF, Parse, may_hold_a_value
+from meant.values.parser import KIND_OF, Parse
+from meant.values.passages import LONGEST_PASSAGE, parses
 
 __all__ = ["KINDS", "Match", "find", "parse", "spans", "tense"]
 
@@ -73,7 +73,10 @@ def parse(
     if kind is not None:
         _check_kinds([kind])
     present = _present(now, timezone, prefer)
-    parsed = Parse(_checked(text), language_of(locale), lenient=kind in ("phone", "url"))
+    language, text = language_of(locale), _checked(text).strip()
+    if len(text) > LONGEST_PASSAGE:
+        return None
+    parsed = Parse(text, language, lenient=kind in ("phone", "url"))
     items = parsed.whole(_CATEGORIES[kind] if kind else KIND_OF, sure_first=kind is None)
     if not items and kind in _UNIT_IS_OPTIONAL:
         items = parsed.whole(["NUMBER"])
@@ -98,31 +101,20 @@ def find(
     """
     wanted = None if kinds is None else _check_kinds([kinds] if isinstance(kinds, str) else kinds)
     present, language = _present(now, timezone, prefer), language_of(locale)
-    if not may_hold_a_value(_checked(text), language):
-        return []
-    parsed = Parse(text, language)
-    items = parsed.found(wanted)
-    has_time = any(KIND_OF[item.category] == "time" for item in items)
-    cues = tense_cues(parsed.tokens.words, language) if has_time and prefer is None else []
-    hours = likely_hours(parsed.tokens.words, language) if has_time else None
-    matches = []
-    for item in items:
-        kind = KIND_OF[item.category]
-        if value := _value(
-            parsed, item, kind, present, (prefer or tense_at(cues, item.first)) == "past", hours
-        ):
-            start, end = parsed.span(item)
-            matches.append(Match(start, end, text[start:end], kind, value))
-    return matches
+    return [
+        match
+        for parsed in parses(_checked(text), language)
+        for match in _matches(parsed, parsed.found(wanted), present, prefer)
+    ]
 
 
 def spans(text: str, *, locale: str | None = None) -> list[tuple[int, int, str]]:
     """The start, end and kind of what looks like a value. Quicker than `find`, as nothing is resolved."""
-    language = language_of(locale)
-    if not may_hold_a_value(_checked(text), language):
-        return []
-    parsed = Parse(text, language)
-    return [(*parsed.span(item), KIND_OF[item.category]) for item in parsed.found(None)]
+    return [
+        (*parsed.span(item), KIND_OF[item.category])
+        for parsed in parses(_checked(text), language_of(locale))
+        for item in parsed.found(None)
+    ]
 
 
 def tense(text: str, *, locale: str | None = None) -> Literal["past", "future"] | None:
@@ -130,6 +122,23 @@ def tense(text: str, *, locale: str | None = None) -> Literal["past", "future"] 
     language = language_of(locale)
     words = language.tokenize(_checked(text)).words
     return tense_at(tense_cues(words, language), len(words))
+
+
+def _matches(parsed: Parse, items: list[Item], now: datetime, prefer: Tense | None) -> Iterator[Match]:
+    words, language = parsed.tokens.words, parsed.language
+    has_time = any(KIND_OF[item.category] == "time" for item in items)
+    cues = tense_cues(words, language) if has_time and prefer is None else []
+    hours = likely_hours(words, language) if has_time else None
+    for item in items:
+        kind = KIND_OF[item.category]
+        # "I ordered it for Friday" looks ahead, whatever the verb.
+        is_planned = (
+            kind == "time" and item.value.cycle in ("day", "week") and parsed.chart.follows(item.first, "for")
+        )
+        past = (prefer or (None if is_planned else tense_at(cues, item.first))) == "past"
+        if value := _value(parsed, item, kind, now, past, hours):
+            start, end = parsed.span(item)
+            yield Match(start, end, parsed.text[start - parsed.offset : end - parsed.offset], kind, value)
 
 
 def _value(
@@ -167,6 +176,4 @@ def _check_kinds(kinds: Iterable[str]) -> set[str]:
 def _checked(text: str) -> str:
     if not isinstance(text, str):
         raise UsageError(f"The text must be a string, and is of type {type(text).__name__}.")
-    if len(text) > MAX_TEXT_CHARACTERS:
-        raise DataError(f"A text has {len(text):,} characters, and the limit is {MAX_TEXT_CHARACTERS:,}.")
     return text

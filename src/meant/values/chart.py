@@ -8,6 +8,7 @@ LONGEST_PHRASE = 40
 """In tokens. With the two bounds below, it bounds the work that one token can cause."""
 _READINGS_OF_A_PHRASE = 3
 _ITEMS_AT_A_TOKEN = 120
+_CUE_REACH = 8
 
 
 class Item(NamedTuple):
@@ -139,6 +140,10 @@ class Chart:
     def follows(self, position: int, *categories: str) -> bool:
         """Whether an item of one of these categories ends at this position."""
         return not self.ending[position].keys().isdisjoint(categories)
+
+    def mentions(self, position: int, category: str) -> bool:
+        """Whether one of the few words before this position is of this category."""
+        return any(self.precedes(at, category) for at in range(max(position - _CUE_REACH, 0), position))
 
     def add(self, item: Item) -> None:
         category, start, end = item[:3]

@@ -41,9 +41,8 @@ _STANDS_ALONE = frozenset(
 )
 _COUNTED = frozenset(("UNIT", "CURRENCY", "MEASURE"))
 _IN_COMPOUNDS = frozenset(("WORDS", "ONE", "SCALE", "NTH", "and_before_tens", "plus_half"))
-_LOOKED_UP = frozenset(
-    ("no_noun", "plural", "after_pronoun", "phone_cue", "wake_cue", "table_cue", "past_tense", "future_tense")
-)
+_LOOKED_UP = ("no_noun", "plural", "after_pronoun", "_cue", "_tense")
+"""The endings of the categories that only give context, and are in no rule's pattern."""
 
 Phrase = tuple[str, ...]
 
@@ -122,9 +121,9 @@ class Language:
 
     def _index(self, phrase: Phrase, readings: list[Reading]) -> None:
         self.classes.setdefault(phrase[0], set()).update(
-            each.category for each in readings if len(phrase) == 1 or each.category not in _LOOKED_UP
+            each.category for each in readings if len(phrase) == 1 or not each.category.endswith(_LOOKED_UP)
         )
-        if parsed := [each for each in readings if each.category not in _LOOKED_UP]:
+        if parsed := [each for each in readings if not each.category.endswith(_LOOKED_UP)]:
             self.phrases.setdefault(phrase[-1], []).append((list(phrase[:-1]), parsed))
         for each in readings:
             if each.category.endswith("_tense"):

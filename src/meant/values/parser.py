@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 from meant.values import cldr
@@ -11,7 +12,6 @@ from meant.values.chart import Chart, Grammar, Item
 from meant.values.contacts import MAY_HOLD_ONE, contacts
 from meant.values.language import Language
 from meant.values.numerals import Reading, readings
-from meant.values.tokens import fold
 
 KIND_OF = {
     "email": "email",
@@ -33,8 +33,7 @@ KIND_OF = {
 """The categories that are values. Of two readings that are otherwise level, the earlier one here wins."""
 _PRECEDENCE = {category: place for place, category in enumerate(KIND_OF)}
 _CONTACTS = ("email", "url", "phone")
-_WORD = re.compile(r"[^\W\d_]+")
-_JOINED_BEFORE = re.compile(r"(?<=[A-Za-z\d_#])|(?<=\d[-/:.,])|(?<=[A-Za-z]-)(?=\d)")
+_JOINED_BEFORE = re.compile(r"(?<=[A-Za-z\d_])|(?<=\d[-/:.,])|(?<=[A-Za-z]-)(?=\d)")
 _JOINED_AFTER = re.compile(r"[A-Za-z\d_]|[-/:]\d")
 _MARKS = frozenset(".,;:!?()\"'“”«»¿¡")
 
@@ -46,22 +45,12 @@ def _grammar() -> Grammar:
     return Grammar.of(RULES)
 
 
-def may_hold_a_value(text: str, language: Language) -> bool:
-    """A quick test that most texts fail."""
-    if MAY_HOLD_ONE.search(text):
-        return True
-    words = _WORD.findall(fold(text))
-    if not language.triggers.isdisjoint(words):
-        return True
-    starts = language.compound_starts
-    return any(len(language.split(word)) > 1 for word in words if word[:3] in starts)
-
-
 class Parse:
     """All readings of one text."""
 
-    def __init__(self, text: str, language: Language, lenient: bool = False) -> None:
-        self.text, self.language = text, language
+    def __init__(self, text: str, language: Language, offset: int = 0, lenient: bool = False) -> None:
+        """`offset` is where the text starts in a longer one."""
+        self.text, self.language, self.offset = text, language, offset
         self.tokens = language.tokenize(text)
         self.chart = Chart(_grammar(), self.tokens.words, language.classes)
         for position in range(len(self.tokens.words)):
@@ -79,7 +68,7 @@ class Parse:
     def span(self, item: Item) -> tuple[int, int]:
         start, end = self.tokens.starts[item.first], self.tokens.ends[item.end - 1]
         has_inner_dot = self.text[end - 2 : end + 1 : 2] == ".." and self.text[end - 1].isalpha()  # "p.m."
-        return start, end + has_inner_dot
+        return self.offset + start, self.offset + end + has_inner_dot
 
     def found(self, kinds: Collection[str] | None) -> list[Item]:
         """The sure values, without overlap. The digits of a time or a phone are never a number."""
@@ -101,7 +90,9 @@ class Parse:
             wanted = [item for item in chosen if KIND_OF[item.category] in kinds]
             inside = (item for item in sure if _shows_through(item, owners.get(item.end - 1), kinds))
             chosen = _without_overlap([*wanted, *inside])
-        return sorted(chosen, key=lambda item: item.start)
+        chosen.sort(key=lambda item: item.start)
+        unclear = {id(item) for pair in pairwise(chosen) if self._run_together(*pair) for item in pair}
+        return [item for item in chosen if id(item) not in unclear]
 
     def whole(self, categories: Collection[str], sure_first: bool = False) -> list[Item]:
         """The readings that leave over nothing but edge words and marks, from the likeliest."""
@@ -141,6 +132,15 @@ class Parse:
             for item in ending.get(category, ())
             if item.start == time.start and item.sure >= time.sure
         ]
+
+    def _run_together(self, first: Item, second: Item) -> bool:
+        """Neither half of "twelve fifty dollars" is the amount, and no group of a card's digits is one."""
+        if first.end != second.first or first.category != "NUMBER" or KIND_OF[second.category] == "time":
+            return False
+        left, right = self.tokens.words[first.end - 1 : first.end + 1]
+        if left.isdigit() and right.isdigit():
+            return len(left) > 2 < len(right)
+        return self.chart.follows(first.end, "WORDS") and self.chart.follows(first.end + 1, "WORDS")
 
     def _stands_apart(self, item: Item) -> bool:
         """False for a piece of a code, such as AB-123 or 4x4, and for a piece of a compound word."""

@@ -48,16 +48,18 @@ def _ranked(expression: Expression, now: datetime, past: bool) -> list[Period]:
     """For each cost, the nearest period on the preferred side of the present, then on the other."""
     past = past or (isinstance(expression, Range) and expression.past)
     is_weekday = isinstance(expression, Date) and expression.cycle == "week"
-    nearest: dict[tuple[int, int], Period] = {}
-    for period in expression.periods(now, now):
-        side = int(period.start > now if past else period.end <= now)
+
+    def rank(period: Period) -> tuple[int, int, int]:
+        side = int(period.start > now if past else period.end <= now) * 2
         if is_weekday and period.start <= now < period.end:  # on a Friday, "Friday" is seldom today
-            side = -1
+            side = 1
         # A rarer hour that is still to come beats the usual one that has gone, but a rarer date never does.
-        key = (period.cost // 2, abs(side) * 2 + period.cost % 2)
-        if key not in nearest or side < 0 or abs(period.start - now) < abs(nearest[key].start - now):
-            nearest[key] = period
-    return [nearest[key] for key in sorted(nearest)]
+        return period.cost // 2, side, period.cost % 2
+
+    nearest: dict[tuple[object, ...], Period] = {}
+    for period in sorted(expression.periods(now, now), key=lambda each: (rank(each), abs(each.start - now))):
+        nearest.setdefault((rank(period), period.start.hour), period)
+    return list(nearest.values())
 
 
 def _shown(period: Period) -> dict[str, Any]:

@@ -57,7 +57,7 @@ def tokenize(
         if word in ".-" and ends and ends[-1] == start:
             if word == "." and words[-1] in abbreviations:
                 continue
-            if word == "-" and text[end : end + 1].isalpha() and words[-1].isalnum():
+            if word == "-" and text[end : end + 1].isalpha() and words[-1][-1].isalnum():
                 hyphens.add(len(words))
                 continue
         for piece in split(word) if split else (word,):

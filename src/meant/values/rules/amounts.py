@@ -32,8 +32,9 @@ def _named_twice(money: Amount, currency: str) -> Amount | None:
     return Amount(money.value, money.unit if currency.islower() else currency)
 
 
-def _last_part_is_sure(chart: Chart, parts: Sequence[Item]) -> bool:
-    return parts[-1].sure
+def _has_sure_unit(chart: Chart, parts: Sequence[Item]) -> bool:
+    """An age, as in "5 years old", is a plain number."""
+    return parts[-1].sure and not chart.precedes(parts[-1].end, "old")
 
 
 def _is_no_rate(chart: Chart, parts: Sequence[Item]) -> bool:
@@ -44,7 +45,7 @@ def _is_no_rate(chart: Chart, parts: Sequence[Item]) -> bool:
 
 
 def _is_weighed(chart: Chart, parts: Sequence[Item]) -> bool:
-    return chart.precedes(parts[-1].end, "of")
+    return chart.precedes(parts[-1].end, "of") or chart.mentions(parts[0].start, "weight_cue")
 
 
 def _is_no_name(chart: Chart, parts: Sequence[Item]) -> bool:
@@ -74,14 +75,14 @@ def _units(category: str, unit: str) -> list[Rule]:
     """The ways to count one unit: "2 kilos", "a kilo", "half a kilo", "a couple of kilos"."""
     build = Duration.of if category == "DURATION" else Amount
     return [
-        Rule(category, f"NUMBER {unit}", build, _last_part_is_sure),
+        Rule(category, f"NUMBER {unit}", build, _has_sure_unit),
         Rule(category, f"a {unit}", lambda name: build(1, name), _is_no_rate),
         Rule(category, f"FRACTION of? a {unit}", build, always),
         Rule(
             category,
             f"NUMBER of {unit}",
             lambda n, name: build(n, name) if n >= 10**6 or n % 1 else None,
-            _last_part_is_sure,
+            _has_sure_unit,
         ),
     ]
 
@@ -90,7 +91,7 @@ RULES = [
     Rule("PERCENT", "NUMBER percent", sure=always),
     Rule("PERCENT", "FRACTION of? a percent", sure=always),
     *_units("MONEY", "CURRENCY"),
-    Rule("MONEY", "NUMBER SYMBOL|CODE", Amount, _last_part_is_sure),
+    Rule("MONEY", "NUMBER SYMBOL|CODE", Amount, _has_sure_unit),
     Rule("SYMBOL", "CODE SYMBOL", lambda code, symbol: code if symbol == "$" else None, if_all),
     Rule(
         "PRICE", "SYMBOL|CODE NUMBER", lambda unit, value: Amount(value, unit), lambda _, parts: parts[0].sure
@@ -120,7 +121,7 @@ RULES = [
     Rule("MONEY", "MONEY and|with? INTEGER cents", _with_cents, always, -1),
     Rule("MONEY", "MONEY and INTEGER", _with_cents, never, 1),
     Rule("TEMPERATURE", "NUMBER degrees SCALE_NAME?", Amount, always),
-    Rule("TEMPERATURE", "NUMBER SCALE_NAME", Amount, _last_part_is_sure),
+    Rule("TEMPERATURE", "NUMBER SCALE_NAME", Amount, _has_sure_unit),
     Rule("TEMPERATURE", "TEMPERATURE below_zero", lambda heat: Amount(-abs(heat.value), heat.unit), always),
     Rule("TEMPERATURE", "NUMBER below_zero", lambda value: Amount(-abs(value), None), always),
     *_units("QUANTITY", "MEASURE"),

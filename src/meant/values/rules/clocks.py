@@ -83,6 +83,13 @@ def _are_apart(chart: Chart, parts: Sequence[Item]) -> bool | None:
     return True
 
 
+def _is_a_date_at(chart: Chart, parts: Sequence[Item]) -> bool:
+    """Tells "sat at 5" from "we sat at 5" and "the sun at 5"."""
+    date = parts[0]
+    is_a_word = not date.sure and chart.follows(date.first, "the", "subject", "determiner")
+    return (not is_a_word or chart.words[date.first][0].isdigit()) and _is_no_amount(chart, parts)
+
+
 def _is_no_amount(chart: Chart, parts: Sequence[Item]) -> bool:
     """Tells "at 5" from "at 5 shops"."""
     return parts[-1].sure or at_phrase_end(chart, parts)
@@ -183,7 +190,7 @@ RULES = [
     Rule("MOMENT", "DATE|MOMENT comma|dash|for|of? MOMENT", merge, _are_apart),
     Rule("MOMENT", "MOMENT comma|dash|for|of? DATE", merge, _are_apart),
     Rule(
-        "MOMENT", "DATE at about? CLOCK", lambda date, clock: merge(date, Moment(clock=clock)), _is_no_amount
+        "MOMENT", "DATE at about? CLOCK", lambda date, clock: merge(date, Moment(clock=clock)), _is_a_date_at
     ),
     Rule(
         "MOMENT",

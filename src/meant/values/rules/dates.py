@@ -89,6 +89,8 @@ def _weekend_at(date: Expression) -> Expression | None:
 
 
 def _shifted(duration: Duration, sign: int, origin: Expression) -> Shifted | None:
+    if origin.cycle == "week" and origin.grain == "day":  # "a week from Friday" counts from the one to come
+        origin = Neighbour(origin, 1)
     fits = SECONDS[origin.grain] < DAY or (origin.grain == "day" and SECONDS[duration.unit] >= DAY)
     return Shifted(duration, sign, None if origin == Current("second") else origin) if fits else None
 
@@ -117,9 +119,9 @@ def _in_year(date: Expression, year: int | None) -> Expression | None:
     return combine(date, Date(year)) if year and date.cycle == "year" else None
 
 
-def _is_not_first(chart: Chart, parts: Sequence[Item]) -> bool:
-    """A sentence's opening "now" is seldom a time."""
-    return at_phrase_end(chart, parts) and (parts[0].start > 0 or len(chart.words) <= 3)
+def _is_the_answer(chart: Chart, parts: Sequence[Item]) -> bool:
+    """In a sentence, "now" is seldom the time that is being asked for."""
+    return len(chart.words) - (parts[0].end - parts[0].start) <= 2 or chart.follows(parts[0].start, "for")
 
 
 def _is_one_unit(chart: Chart, parts: Sequence[Item]) -> bool | None:
@@ -162,6 +164,7 @@ RULES = [
     Rule("DATE", "ORDINAL", lambda day: Date(day=day) if 1 <= day <= 31 else None, never, 1),
     Rule("DATE", "the ORDINAL", lambda day: Date(day=day) if 1 <= day <= 31 else None, _is_no_order),
     Rule("DATE", "the day? INTEGER", lambda day: Date(day=day) if 1 <= day <= 31 else None, never, 1),
+    Rule("DATE", "day_number DAY", lambda day: Date(day=day) if day <= 31 else None, at_phrase_end),
     Rule("DATE", "~on_day day? DAY", lambda day: Date(day=day) if day <= 31 else None, at_phrase_end),
     Rule("DATE", "MONTH the? DAY", lambda month, day: Date(None, month, day), if_any_at_phrase_end),
     Rule(
@@ -232,7 +235,7 @@ RULES = [
     Rule("DATE", "week INTEGER", lambda number: _nth(number, "week", Current("year")), at_phrase_end),
     # Relative to the present.
     Rule("DATE", "DAYS_AHEAD", lambda days: Current("day", days)),
-    Rule("INSTANT", "NOW", lambda _: Current("second"), _is_not_first),
+    Rule("INSTANT", "NOW", lambda _: Current("second"), _is_the_answer),
     Rule("DATE", "the? WHICH UNIT", lambda steps, unit: _this(unit) and Current(unit, steps), _is_one_unit),
     Rule("DATE", "the? DATE WHICH_AFTER", lambda date, steps: _relative(steps, date), if_all, 1),
     Rule(

@@ -76,6 +76,16 @@ def _decade(year: int) -> Lasting | None:
     return None if year % 10 else Lasting(Duration((("year", 10),)), 1, Date(year))
 
 
+def _starting(duration: Duration, start: Expression) -> Lasting | None:
+    """ "Tomorrow for 2 hours" does not say when they start."""
+    has_a_start = start.grain == "day" if SECONDS[duration.unit] >= DAY else SECONDS[start.grain] < DAY
+    return (
+        Lasting(duration, 1, start)
+        if has_a_start and not (isinstance(start, Moment) and not start.clock)
+        else None
+    )
+
+
 def _lasting(steps: int, duration: Duration) -> Lasting | None:
     return Lasting(duration, steps) if abs(steps) == 1 else None
 
@@ -85,21 +95,31 @@ def _is_a_time(chart: Chart, parts: Sequence[Item]) -> bool:
     return parts[-1].sure or at_phrase_end(chart, parts)
 
 
+def _is_changed(chart: Chart, parts: Sequence[Item]) -> bool:
+    """In "move it from Friday to Monday" there are two dates, and no range."""
+    return chart.mentions(parts[0].start, "change_cue") and parts[0].category != "between"
+
+
+def _is_a_start(chart: Chart, parts: Sequence[Item]) -> bool:
+    return parts[-1].sure and not _is_changed(chart, parts)
+
+
 def _has_a_sure_end(chart: Chart, parts: Sequence[Item]) -> bool:
     """Two bare numbers make no range of time, but two names do: "from March to May"."""
     named = all(
         isinstance(part.value, Date) and not part.value.day for part in parts if part.value is not None
     )
-    return if_any_at_phrase_end(chart, parts) or (named and at_phrase_end(chart, parts))
+    sure = if_any_at_phrase_end(chart, parts) or (named and at_phrase_end(chart, parts))
+    return sure and not (_is_changed(chart, parts) and parts[-2].category == "to")
 
 
 RULES = [
     Rule("BOUND", "DATE|MOMENT|INSTANT"),
     Rule("RANGE", "from? BOUND to|dash BOUND", _closed, _has_a_sure_end, 1),
     Rule("RANGE", "between BOUND and|dash|to BOUND", _closed, _has_a_sure_end),
-    Rule("RANGE", "from? DATE to|dash the? DAY", _up_to_day, if_any_at_phrase_end),
+    Rule("RANGE", "from? DATE to|dash the? DAY", _up_to_day, _has_a_sure_end),
     Rule("RANGE", "between DATE and the? DAY", _up_to_day, if_any_at_phrase_end),
-    Rule("RANGE", "from? the? DAY to|dash DATE", _from_day, lambda _, parts: parts[-1].sure, 1),
+    Rule("RANGE", "from? the? DAY to|dash DATE", _from_day, _is_a_start, 1),
     Rule("RANGE", "between the? DAY and DATE", _from_day, lambda _, parts: parts[-1].sure),
     Rule("RANGE", "DATE|MOMENT comma? RANGE", _on, if_any_at_phrase_end),
     Rule("RANGE", "RANGE comma|of? DATE", lambda times, date: _on(date, times), if_all, 1),
@@ -108,7 +128,7 @@ RULES = [
     Rule("RANGE", "until BOUND", lambda bound: Range(None, bound), _is_a_time, 3),
     Rule("RANGE", "by BOUND", lambda bound: Range(Current("second"), bound), cost=3),
     Rule("RANGE", "since BOUND", lambda bound: Range(bound, None, past=True), _is_a_time, 3),
-    Rule("RANGE", "starting BOUND", lambda bound: Range(bound, None), cost=3),
+    Rule("RANGE", "starting BOUND", lambda bound: Range(bound, None), _is_a_start, 3),
     Rule("RANGE", "from? BOUND onwards", lambda bound: Range(bound, None), cost=3),
     Rule("RANGE", "BOUND or_earlier", lambda bound: Range(None, bound), cost=3),
     Rule("RANGE", "the? WHICH DURATION", _lasting, if_all),
@@ -132,14 +152,19 @@ RULES = [
     Rule("RANGE", "the? DURATION WHICH_AFTER", lambda duration, steps: _lasting(steps, duration), if_all, 1),
     Rule("RANGE", "within DURATION", lambda duration: Range(Current("second"), Shifted(duration, 1)), always),
     Rule(
-        "RANGE", "from|starting? BOUND lasting DURATION", lambda start, span: Lasting(span, 1, start), if_all
+        "RANGE", "from|starting? BOUND lasting DURATION", lambda start, span: _starting(span, start), if_all
     ),
-    Rule(
-        "RANGE", "lasting DURATION from|starting BOUND", lambda span, start: Lasting(span, 1, start), if_all
-    ),
+    Rule("RANGE", "lasting DURATION from|starting BOUND", _starting, if_all),
     Rule("RANGE", "later WHOLE", _rest, if_all),
     Rule("RANGE", "earlier WHOLE", _so_far, if_all),
     Rule("RANGE", "the? YEAR decade_suffix", _decade, at_phrase_end),
-    Rule("RANGE", "DURATION starting BOUND", lambda span, start: Lasting(span, 1, start), never, 1),
+    Rule("RANGE", "DURATION starting BOUND", _starting, never, 1),
+    Rule(
+        "RANGE",
+        "INTEGER nights from|starting DATE",
+        lambda n, start: _starting(Duration((("day", n),)), start),
+        if_all,
+        -1,
+    ),
     Rule("RANGE", "the? rest of WHOLE", _rest, always),
 ]

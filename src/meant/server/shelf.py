@@ -17,7 +17,7 @@ from meant.analysis.neighbours import Neighbours
 from meant.core.dataset import Example
 from meant.core.errors import MeantError, UsageError
 from meant.core.progress import log
-from meant.loading import load
+from meant.api.loading import load
 from meant.runtime.costly import CostlyPredictor
 from meant.runtime.model import Model
 from meant.runtime.storage.folder import stamp_of

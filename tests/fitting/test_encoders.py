@@ -110,7 +110,7 @@ def test_another_architecture_gets_the_list_of_families(tmp_path):
 @settings(derandomize=True, max_examples=300, deadline=None)
 @given(st.lists(st.text() | st.sampled_from(["[SEP]", "don't", "Zürich", "中文", "x" * 120]), max_size=6))
 def test_word_by_word_gives_the_tokenizers_own_ids(bank, words):
-    encoder, text = bank.predictor.inner.encoder, canonical(" ".join(words))
+    encoder, text = bank.encoder, canonical(" ".join(words))
     assert encoder.tokenize([text]) == [encoder.tokenizer.encode(text, add_special_tokens=False).ids]
 
 
@@ -120,3 +120,4 @@ def test_a_new_build_replaces_the_outdated_one_in_the_cache(tmp_path, monkeypatc
         (tmp_path / "model.safetensors").write_text(weights)
         built_once(TopScore, TopScore, key, tmp_path)
     assert len(list((tmp_path / "meant").iterdir())) == 2
+    built_once(TopScore, lambda: pytest.fail("it was built again"), "one", tmp_path)

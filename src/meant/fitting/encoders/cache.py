@@ -48,7 +48,7 @@ def built_once(
     place = cache_folder() / f"{family}-{digest.hexdigest()[:12]}"
 
     with suppress(ModelError):  # absent or damaged
-        if isinstance(kept := load_folder(place), kind):
+        if isinstance(kept := load_folder(place).part, kind):
             return kept
     built = build()
     with suppress(ModelError):  # a cache that cannot be written only costs time

@@ -8,10 +8,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, column_or_1d
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
+from meant.api.training import train
 from meant.core.dataset import OUT_OF_SCOPE, Example
 from meant.core.errors import DataError
 from meant.data.cells import is_missing
-from meant.training import train
 
 
 class IntentClassifier(ClassifierMixin, BaseEstimator):

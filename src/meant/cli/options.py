@@ -51,6 +51,13 @@ Endpoint = Annotated[
     str | None,
     Option(metavar="URL", help="For an llm model: the OpenAI-compatible server that texts are sent to."),
 ]
+Fallback = Annotated[
+    Path | None, Option(metavar="MODEL", help="A second model, for the texts that the first one rejects.")
+]
+FallbackTimeout = Annotated[
+    float | None,
+    Option(metavar="SECONDS", help="How long to wait for an answer from the fallback model; 5 by default."),
+]
 Labels = Annotated[
     Path | None, Option(metavar="FILE", help="Label names or descriptions. A label then needs no example.")
 ]

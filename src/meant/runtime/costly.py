@@ -32,6 +32,9 @@ class CostlyPredictor(Predictor):
         """What, outside the model's folder, its answers come from."""
         return None
 
+    def prepare(self, endpoint: str | None) -> None:
+        """Does the slow part of a first call, and raises if no call could succeed. It sends nothing."""
+
 
 def run_together(work: Callable[[Job], Result], jobs: Sequence[Job], workers: int) -> list[Result]:
     """Results in the order of `jobs`.

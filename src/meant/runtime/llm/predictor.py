@@ -77,6 +77,9 @@ class LanguageModel(CostlyPredictor, kind="language-model"):
     def origin(self, endpoint: str | None) -> str:
         return find_address(endpoint).url
 
+    def prepare(self, endpoint: str | None) -> None:
+        self._client(endpoint)
+
     def check(self) -> None:
         """Makes no request."""
         if len(self.examples.texts) != len(self.examples.intents) or self.concurrency < 1:

@@ -13,6 +13,7 @@ from meant.runtime.fallback import Fallback
 from tests.llm.fake import by_shared_words, failure
 
 KNOWN, UNKNOWN = "play some jazz", "pizza"
+SECOND_ROWS = [{"text": "pizza", "intent": "pizza"}, {"text": "a song", "intent": "music"}]
 
 
 @pytest.fixture(scope="module")
@@ -20,7 +21,7 @@ def folders(toy_rows, tmp_path_factory):
     folder = tmp_path_factory.mktemp("fallback")
     meant.train(toy_rows, method="tfidf").save(folder / "first")
     settings = {"model": "m", "concurrency": 2}
-    meant.train(method="llm", labels=["music", "pizza"], settings=settings).save(folder / "second")
+    meant.train(SECOND_ROWS, method="llm", settings=settings).save(folder / "second")
     return folder / "first", folder / "second"
 
 
@@ -98,10 +99,8 @@ def test_mistakes_are_reported_at_load(folders):
 
 
 def test_a_local_fallback_pickles_and_only_the_first_model_is_saved(folders, tmp_path):
-    second = meant.train(
-        [{"text": "pizza", "intent": "food"}, {"text": "a song", "intent": "music"}], method="tfidf", reject=0
-    )
+    second = meant.train(SECOND_ROWS, method="tfidf", reject=0)
     model = pickle.loads(pickle.dumps(meant.load(folders[0], fallback=second)))
-    assert (model.predict(UNKNOWN).intent, model.predict(UNKNOWN).model) == ("food", second.id)
+    assert (model.predict(UNKNOWN).intent, model.predict(UNKNOWN).model) == ("pizza", second.id)
     model.save(tmp_path / "copy")
     assert meant.load(tmp_path / "copy").id == model.id

@@ -101,7 +101,7 @@ def test_small_data_takes_the_full_path(cascade, rows):
 
 
 def test_data_too_large_for_the_exact_solve_trains_on_bounded_centres(rows, monkeypatch):
-    for name, value in {"MOST_EXACT_ROWS": 500, "_CENTRES": 200}.items():
+    for name, value in {"MAX_EXACT_ROWS": 500, "_CENTRES": 200}.items():
         monkeypatch.setattr(kernel_head, name, value)
     model = meant.train(rows[:900])
     assert model.summary.estimate.rows < 200
@@ -110,9 +110,9 @@ def test_data_too_large_for_the_exact_solve_trains_on_bounded_centres(rows, monk
 
 
 def test_data_too_large_for_the_exact_solve_still_gets_a_first_stage(rows, monkeypatch):
-    for name, value in {"MOST_EXACT_ROWS": 1000, "_CENTRES": 300, "_MOST_WITHHELD": 0.5}.items():
+    for name, value in {"MAX_EXACT_ROWS": 1000, "_CENTRES": 300, "_MAX_VALIDATION_SHARE": 0.5}.items():
         monkeypatch.setattr(kernel_head, name, value)
-    for name, value in {"_FEWEST_ROWS": 300, "_SAMPLE_ROWS": 900, "_MOST_LOST": 0.01}.items():
+    for name, value in {"_MIN_ROWS": 300, "_SAMPLE_ROWS": 900, "_MAX_LOST": 0.01}.items():
         monkeypatch.setattr(cascade_fitting, name, value)
     model = meant.train(rows[:1800], reject=0)
     assert isinstance(model.predictor.inner, Cascade)

@@ -15,7 +15,7 @@ from meant.core.repeats import group_repeats
 from meant.core.text import is_blank, repeat_key
 from meant.fitting.encoders import choose_encoder
 from meant.fitting.job import Job
-from meant.fitting.kernel.fitter import KernelFitter
+from meant.fitting.kernel.learner import Learner
 
 _WORDS = 8
 _OVERLAP = 0.1  # of the smaller intent's examples
@@ -67,7 +67,7 @@ def _suspects(data: Dataset, encoder: str | None) -> list[Suspect]:
     columns = {intent: column for column, intent in enumerate(job.intents)}
     suspects = [
         suspect
-        for text, scores in KernelFitter(job, choose_encoder(job)).left_out_scores()
+        for text, scores in Learner.prepare(job, choose_encoder(job)).leave_one_out_scores()
         for example in groups[repeat_key(text)]
         for suspect in _doubts(example, scores, columns, job.intents)
     ]

@@ -7,6 +7,7 @@ import numpy as np
 
 from meant.core.arrays import Floats
 from meant.core.dataset import Dataset, Example
+from meant.fitting.hyperparameters import Hyperparameters
 from meant.runtime.deciding.decider import Decider
 from meant.runtime.deciding.refiner import Refiner
 from meant.runtime.predictor import Predictor
@@ -27,6 +28,7 @@ class Job:
     encoder: str | None = None
     """None leaves the choice to the method."""
     seed: int = 0
+    hyperparameters: Hyperparameters = field(default_factory=Hyperparameters)
 
     def targets(self, examples: Sequence[Example]) -> Floats:
         """Examples by intents, 1 where the example has the intent. An out-of-scope row is all 0."""

@@ -12,8 +12,9 @@ from meant.core.errors import UsageError
 from meant.fitting.job import Fit, Job
 from meant.fitting.ngrams import fit_ngrams, ngram_block, ngram_matrix
 from meant.fitting.rows import Rows, nonsense, to_rows
-from meant.fitting.validation.grouping import folds
+from meant.fitting.validation.grouping import stratified_folds
 from meant.fitting.validation.held_out import HeldOut, held_out_of, held_out_on
+from meant.fitting.validation.near_duplicates import with_near_duplicates_grouped
 from meant.runtime.classifying.blocks import EncoderBlock
 from meant.runtime.classifying.calibration import SingleLabel
 from meant.runtime.classifying.classifier import Classifier
@@ -66,8 +67,8 @@ def _fit_and_test(features: Any, rows: Rows, c: float, seed: int) -> tuple[Float
     from sklearn.exceptions import ConvergenceWarning
     from threadpoolctl import threadpool_limits
 
-    dealt = folds(rows, _FOLDS, seed)
-    dealt = dealt[: 1 + np.searchsorted(np.cumsum([len(fold) for fold in dealt]), _ENOUGH_HELD_OUT)]
+    folds = stratified_folds(with_near_duplicates_grouped(rows), _FOLDS, seed)
+    folds = folds[: 1 + np.searchsorted(np.cumsum([len(fold) for fold in folds]), _ENOUGH_HELD_OUT)]
 
     def without(fold: Ints) -> tuple[Floats, Floats, HeldOut]:
         others = np.setdiff1d(np.arange(len(rows)), fold)
@@ -79,7 +80,7 @@ def _fit_and_test(features: Any, rows: Rows, c: float, seed: int) -> tuple[Float
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.filterwarnings("ignore", "The number of unique classes")
         warnings.filterwarnings("ignore", "(?i).*line search")
-        fits = on_all_cores(without, [np.empty(0, int), *dealt])
+        fits = on_all_cores(without, [np.empty(0, int), *folds])
     return *fits[0][:2], HeldOut.joined([held_out for _, _, held_out in fits])
 
 

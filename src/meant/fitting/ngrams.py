@@ -11,8 +11,8 @@ from meant.fitting.encoders.quantize import quantize_rows
 from meant.runtime.classifying.blocks import NgramBlock
 from meant.runtime.text.ngrams import BUCKETS, Ngrams, count_ngrams
 
-_MOST_WEIGHTS = 12_000_000  # buckets times score columns, a byte each
-_FEWEST_BUCKETS = 20_000
+_MAX_WEIGHTS = 12_000_000  # buckets times score columns, a byte each
+_MIN_BUCKETS = 20_000
 
 
 def fit_ngrams(texts: Sequence[str], columns: int) -> Ngrams:
@@ -21,7 +21,7 @@ def fit_ngrams(texts: Sequence[str], columns: int) -> Ngrams:
     for batch in batches(texts, len):
         np.add.at(frequency, count_ngrams(batch).buckets, np.int32(1))
     seen = frequency.nonzero()[0]
-    room = max(_MOST_WEIGHTS // columns, _FEWEST_BUCKETS)
+    room = max(_MAX_WEIGHTS // columns, _MIN_BUCKETS)
     kept = seen[np.argsort(-frequency[seen], kind="stable")[:room]]
     idf = np.log((1 + len(texts)) / (1 + np.pad(frequency[kept], (0, 1), constant_values=1))) + 1
     return Ngrams(kept.astype(np.int32), idf.astype(np.float32))

@@ -3,12 +3,11 @@ from dataclasses import dataclass, replace
 from meant.fitting.cascade.margins import with_first_stage
 from meant.fitting.encoders import choose_encoder
 from meant.fitting.job import Fit, Job
-from meant.fitting.kernel.fitter import KernelFitter
-from meant.fitting.long_texts.key_sentences import find_cues
+from meant.fitting.kernel.pipeline import fit_kernel_classifier
+from meant.fitting.long_texts.key_sentences import find_key_sentences
 from meant.fitting.long_texts.stopping import for_any_length
 from meant.fitting.slots import fit_tagger
 from meant.methods.method import Ability, Method
-from meant.runtime.classifying.classifier import Classifier
 
 
 @dataclass(frozen=True)
@@ -21,17 +20,18 @@ class Settings:
 
 def fit(job: Job, settings: Settings) -> Fit:
     encoder = choose_encoder(job)
-    fitter = KernelFitter(job, encoder)
-    fitted = fitter.fit()
-    if cues := find_cues(job, encoder, fitted.estimate):
-        fitter = KernelFitter(cues.job, encoder)
-        fitted = replace(fitter.fit(), estimate=cues.estimate)
-    assert isinstance(fitted.predictor, Classifier)
-    fitted.predictor.tagger = fit_tagger(job, encoder)
-    # The first stage knows neither guessed nor joined rows.
-    plain = not (cues or job.unlabelled or job.data.is_multi_label)
-    inner = with_first_stage(fitted, fitter) if settings.cascade and plain else fitted.predictor
-    return for_any_length(fitted, fitter, inner, settings.early_loss, by_sentence=bool(cues))
+    kernel = fit_kernel_classifier(job, encoder)
+    estimate = kernel.fit.estimate
+    if key_sentences := find_key_sentences(job, encoder, estimate):
+        kernel, estimate = fit_kernel_classifier(key_sentences.job, encoder), key_sentences.estimate
+    kernel.classifier.tagger = fit_tagger(job, encoder)
+
+    fitted = replace(kernel.fit, estimate=estimate)
+    # The first stage knows neither pseudo-labelled nor concatenated rows.
+    if settings.cascade and not (key_sentences or job.unlabelled or job.data.is_multi_label):
+        fitted.predictor = with_first_stage(kernel)
+    folds = kernel.learner.cross_validate()
+    return for_any_length(fitted, kernel.learner.rows, folds, settings.early_loss, bool(key_sentences))
 
 
 METHOD = Method(

@@ -1,7 +1,7 @@
 """The steps that every method shares: from a Dataset to a Job, and from a Fit to a Model."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from hashlib import sha256
 from importlib.metadata import version
 from typing import Any, Self
@@ -13,6 +13,7 @@ from meant.core.progress import log
 from meant.core.repeats import conflicts
 from meant.core.text import counted, is_blank, repeat_key
 from meant.data.cells import intent_cell
+from meant.fitting.hyperparameters import Hyperparameters
 from meant.fitting.job import Job
 from meant.methods.method import Ability, Method
 from meant.methods.slots import slot_names, slot_refiners
@@ -33,6 +34,7 @@ class Recipe:
     encoder: str | None
     reject: float | None
     seed: int
+    hyperparameters: Hyperparameters = field(default_factory=Hyperparameters)
 
     @classmethod
     def checked(
@@ -112,6 +114,7 @@ class Recipe:
             unlabelled=[text for text in unlabelled if not is_blank(text)],
             encoder=self.encoder,
             seed=self.seed,
+            hyperparameters=self.hyperparameters,
         )
 
     def _within_abilities(self, data: Dataset) -> Dataset:

@@ -1,6 +1,6 @@
 """`best`: tunes a larger encoder, and puts the head of `fast` on it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -9,10 +9,11 @@ from meant.core.arrays import Floats
 from meant.core.batches import batches
 from meant.core.dataset import Dataset
 from meant.core.progress import log
-from meant.fitting.augmentation.concatenation import with_joined_tests
+from meant.fitting.augmentation.concatenation import with_concatenated_tests
 from meant.fitting.encoders import choose_source
 from meant.fitting.job import Fit, Job
-from meant.fitting.kernel.fitter import KernelFitter
+from meant.fitting.kernel.learner import Fold
+from meant.fitting.kernel.pipeline import fit_kernel_classifier
 from meant.fitting.long_texts.stopping import for_any_length
 from meant.fitting.rows import Rows, to_rows
 from meant.fitting.slots import fit_tagger
@@ -20,7 +21,6 @@ from meant.fitting.validation.held_out import held_out_on, is_clear_gain
 from meant.fitting.validation.trial import (
     Learned,
     all_rows,
-    classifier_of,
     hold_out,
     is_worth_repeating,
     to_fit,
@@ -28,24 +28,10 @@ from meant.fitting.validation.trial import (
 from meant.neural.anchors import tune
 from meant.neural.settings import LARGER, BestSettings
 from meant.neural.slots import averaged, read_marks
-from meant.runtime.classifying.calibration import Calibration
-from meant.runtime.classifying.classifier import Classifier
-from meant.runtime.encoding.encoder import Encoder
 from meant.runtime.predictor import Predictor, Request
 
-_USUAL_SCALE = 9.0
+_PRIOR_SCALE = 9.0
 _BESIDE_TUNING = 1.2  # exporting, encoding and the head add about a fifth to the time
-
-
-class _TriedFitter(KernelFitter):
-    """An encoder has learned the rows that a rehearsal would leave out, so the trial stands in for them."""
-
-    def __init__(self, job: Job, encoder: Encoder, trial: Classifier, unseen: Rows) -> None:
-        super().__init__(job, encoder)
-        self._trial, self._unseen = trial, unseen
-
-    def rehearsals(self, calibration: Calibration | None = None) -> Iterator[tuple[Classifier, Rows]]:
-        yield replace(self._trial, calibration=calibration or self._trial.calibration), self._unseen
 
 
 def fit_best(job: Job, settings: BestSettings, fit_fast: Callable[[Job], Fit]) -> Fit:
@@ -59,8 +45,7 @@ def fit_best(job: Job, settings: BestSettings, fit_fast: Callable[[Job], Fit]) -
     unseen, trial_rows = to_rows(trial.dev, job.intents), replace(trial, dev=[])
 
     tuned = tune(source, trial_rows, settings, marks, _BESIDE_TUNING * (2.25 if again else 1))
-    fitter = KernelFitter(trial_rows, tuned.encoder)
-    tried = classifier_of(fitter.fit())
+    tried = fit_kernel_classifier(trial_rows, tuned.encoder).classifier
     if _is_clearly_worse(tried, fit_fast(_without_slots(trial_rows)).predictor, unseen):
         log.info("Tuning did worse on held-out rows, so this is the model that the fast method gives.")
         return fit_fast(job)
@@ -68,19 +53,20 @@ def fit_best(job: Job, settings: BestSettings, fit_fast: Callable[[Job], Fit]) -
     whole = all_rows(job)
     if again:
         tuned = tune(source, whole, settings, marks, work_in_all=0)
-    fitter = _TriedFitter(whole, tuned.encoder, tried, unseen)
     learned_all = len(trial.data.examples) == len(whole.data.examples)
-    classifier = replace(tried) if learned_all else classifier_of(fitter.fit())
+    classifier = replace(tried) if learned_all else fit_kernel_classifier(whole, tuned.encoder).classifier
     classifier.tagger = averaged(tuned.tagger, fit_tagger(job, tuned.encoder))
 
     held_out = replace(held_out_on(tried, unseen), from_dev=learned_all)
     estimate = held_out.estimate(job.intents)
     if job.data.is_multi_label:
-        joined = with_joined_tests(unseen, job.seed)
+        joined = with_concatenated_tests(unseen, job.seed)
         held_out = replace(held_out_on(tried, joined), multi_label=True)
-    fit = to_fit(job, Learned(classifier, tuned.curves), held_out, usual_scale=_USUAL_SCALE)
+    fit = to_fit(job, Learned(classifier, tuned.curves), held_out, prior_scale=_PRIOR_SCALE)
+    # The encoder has learned the rows that a fold would leave out, so the trial is the only fold.
+    rows, folds = to_rows(whole.data.examples, job.intents), [Fold(tried, unseen)]
     return for_any_length(
-        replace(fit, estimate=estimate), fitter, fit.predictor, settings.early_loss, by_sentence=False
+        replace(fit, estimate=estimate), rows, folds, settings.early_loss, by_sentence=False
     )
 
 

@@ -8,7 +8,7 @@ _JOINERS = (" and ", " and then ", ", ", ", and also ", ". ", " ")
 _SHARE_OF_TRIPLES = 0.15
 
 
-def joined_rows(rows: Rows, count: int, seed: int) -> Rows:
+def concatenated_rows(rows: Rows, count: int, seed: int) -> Rows:
     """Up to `count` rows, each two or three in-scope texts joined, under all of their intents."""
     random = np.random.default_rng(seed)
     in_scope = np.flatnonzero(rows.targets[:, [-1]].toarray()[:, 0] == 0)
@@ -22,10 +22,10 @@ def joined_rows(rows: Rows, count: int, seed: int) -> Rows:
         for joiner, *members in zip(random.choice(_JOINERS, count), first, second, third, strict=True)
     ]
     targets = rows.targets[first].maximum(rows.targets[second]).maximum(rows.targets[third])
-    joined = Rows(texts, targets, np.zeros(count, bool), np.ones(count, np.float32))
+    joined = Rows.augmented(texts, targets)
     return joined.take(np.array(list({text: row for row, text in enumerate(texts)}.values()), int))
 
 
-def with_joined_tests(unseen: Rows, seed: int) -> Rows:
+def with_concatenated_tests(unseen: Rows, seed: int) -> Rows:
     """Held-out rows, and joins of them: calibration must see texts with several intents too."""
-    return unseen.plus(joined_rows(unseen, len(unseen) // 2, seed))
+    return unseen.plus(concatenated_rows(unseen, len(unseen) // 2, seed))

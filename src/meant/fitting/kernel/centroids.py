@@ -1,27 +1,26 @@
-"""What `fast` adds to the ridge's scores, so that an intent with few examples gets its due."""
+"""A nearest-centroid classifier, which `fast` adds to the kernel ridge's scores."""
 
 import numpy as np
 
 from meant.core.arrays import Floats, unit_rows
 from meant.fitting.encoders.checkpoint import Affine
+from meant.fitting.hyperparameters import Hyperparameters
 from meant.fitting.rows import Rows, typical_size
-
-_WEIGHT = 0.45
-_THIN_INTENT_BOOST = 1.4
-_HEAD_START = 0.05  # on lopsided data, scores rise with the logarithm of an intent's size
 
 
 class Centroids:
-    """The cosine to each intent's mean vector, and a head start for the smaller intents."""
+    """The cosine to each intent's mean vector, and a logit adjustment for the smaller intents."""
 
-    def __init__(self, rows: Rows, vectors: Floats, baseline: float) -> None:
-        trusted = rows.targets / rows.looseness[:, None]
-        self.sums = (trusted.T @ vectors).astype(np.float32)
-        thinness = 1 / np.maximum(trusted.sum(axis=0)[:-1], 1)
-        weights = _WEIGHT * (1 + _THIN_INTENT_BOOST * np.maximum(thinness - np.median(thinness), 0))
+    def __init__(self, rows: Rows, vectors: Floats, baseline: float, hyper: Hyperparameters) -> None:
+        weighted = rows.targets * rows.sample_weight[:, None]
+        self.sums = (weighted.T @ vectors).astype(np.float32)
+        scarcity = 1 / np.maximum(weighted.sum(axis=0)[:-1], 1)
+        weights = hyper.centroid_weight * (
+            1 + hyper.few_shot_boost * np.maximum(scarcity - np.median(scarcity), 0)
+        )
         weights /= 1 - baseline
-        sizes = ((rows.looseness == 1) @ rows.targets)[:-1]
-        bias = _HEAD_START * np.log((typical_size(sizes) + 1) / (sizes + 1)) - baseline * weights
+        sizes = ((rows.sample_weight == 1) @ rows.targets)[:-1]
+        bias = hyper.logit_adjustment * np.log((typical_size(sizes) + 1) / (sizes + 1)) - baseline * weights
         # The last column, for out of scope, has no centre.
         self._weights, self._bias = np.pad([weights, bias], ((0, 0), (0, 1))).astype(np.float32)
 

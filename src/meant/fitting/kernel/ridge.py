@@ -12,7 +12,7 @@ from meant.core.arrays import Floats, Ints
 from meant.core.progress import progress
 from meant.runtime.encoding.session import on_all_cores
 
-MOST_EXACT_ROWS = 16_000
+MAX_EXACT_ROWS = 16_000
 """The exact solve takes cubic time and square memory: at this size, seconds and 1 GB."""
 
 _BLOCK = 1024
@@ -35,15 +35,15 @@ class Solution(NamedTuple):
     tested: Ints
     held_out: Floats
     """What each of the `tested` rows scores when the solve has not seen it."""
-    group_held_out: Floats
-    """What each row of the groups asked for scores when the solve has seen none of its group."""
+    class_held_out: Floats
+    """What each row of the classes asked for scores when the solve has seen none of its class."""
 
 
 @dataclass(frozen=True)
 class Kernel:
-    """exp(sharpness × (cosine − 1)) on vectors, which is 0 far from the data, plus the n-grams' cosine."""
+    """exp(gamma × (cosine − 1)) on vectors, which is 0 far from the data, plus the n-grams' cosine."""
 
-    sharpness: float
+    gamma: float
     ngram_weight: float
     ridge: float
 
@@ -61,9 +61,9 @@ class _Gram:
 
     def of(self, points: Points, first: int = 0, out: Floats | None = None) -> Floats:
         """Points by the centres from the `first` on."""
-        sharpness = np.float32(self.kernel.sharpness)
-        block = np.matmul(points.vectors * sharpness, self.vectors[first:].T, out=out)
-        block -= sharpness
+        gamma = np.float32(self.kernel.gamma)
+        block = np.matmul(points.vectors * gamma, self.vectors[first:].T, out=out)
+        block -= gamma
         np.exp(block, out=block)
         if points.ngrams is None:
             return block
@@ -91,18 +91,17 @@ def solve_exactly(
     kernel: Kernel,
     points: Points,
     targets: Floats,
-    looseness: Floats,
+    sample_weight: Floats,
+    classes: Sequence[slice] = (),
     groups: Sequence[slice] = (),
-    twins: Sequence[slice] = (),
 ) -> Solution:
-    """Every row is a centre, and its leave-one-out scores come in closed form.
+    """Solves with every row as a centre. Leave-one-out scores come in closed form.
 
-    A row's `looseness` multiplies the ridge: the higher, the less closely its target is followed.
-    The rows of each of `twins` are left out together.
+    The rows of each of `groups` are left out together. Each of `classes` is also left out as a whole.
     """
     everyone = np.arange(len(targets))
     matrix = _own_gram(_Gram(kernel, points), points)
-    matrix[everyone, everyone] += kernel.ridge * looseness
+    matrix[everyone, everyone] += kernel.ridge / sample_weight
     factor, _ = lapack.spotrf(matrix, lower=True, overwrite_a=True)
     weights = np.ascontiguousarray(lapack.spotrs(factor, targets, lower=True)[0])
     inverse_factor = lapack.strtri(factor, lower=True, overwrite_c=True)[0].T
@@ -113,17 +112,17 @@ def solve_exactly(
         block = inverse_factor[group, group.start :]
         return targets[group] - np.linalg.solve(block @ block.T, weights[group])
 
-    for group in twins:
+    for group in groups:
         held_out[group] = without(group)
-    group_held_out = [np.empty((0, targets.shape[1]), np.float32), *map(without, groups)]
-    return Solution(everyone, weights, everyone, held_out, np.concatenate(group_held_out))
+    class_held_out = [np.empty((0, targets.shape[1]), np.float32), *map(without, classes)]
+    return Solution(everyone, weights, everyone, held_out, np.concatenate(class_held_out))
 
 
 def solve_on_centres(
     kernel: Kernel,
     points: Points,
     targets: sparse.csr_array,
-    looseness: Floats,
+    sample_weight: Floats,
     centres: Ints,
     tested: Ints,
     withheld: Ints,
@@ -143,14 +142,16 @@ def solve_on_centres(
         nonlocal moments
         for start in range(0, len(rows), _BLOCK):
             batch = rows[start : start + _BLOCK]
-            trust = looseness[batch, None].astype(np.float64) ** -0.5
-            block = gram.of(points.take(batch)) * trust
+            roots = np.sqrt(sample_weight[batch, None], dtype=np.float64)
+            block = gram.of(points.take(batch)) * roots
             blas.dsyrk(1.0, block.T, beta=1.0, c=normal, lower=True, overwrite_c=True)
-            moments += ((targets[batch] * trust).T @ block).T
+            moments += ((targets[batch] * roots).T @ block).T
             advance(len(batch))
         solved = cho_solve(cho_factor(normal, lower=True, check_finite=False), moments, check_finite=False)
         return np.ascontiguousarray(solved, np.float32)
 
-    with progress("Fitting", len(looseness)) as advance:
-        held_out = gram.of(points.take(tested)) @ absorb(np.setdiff1d(np.arange(len(looseness)), withheld))
+    with progress("Fitting", len(sample_weight)) as advance:
+        held_out = gram.of(points.take(tested)) @ absorb(
+            np.setdiff1d(np.arange(len(sample_weight)), withheld)
+        )
         return Solution(centres, absorb(withheld), tested, held_out, held_out[:0])

@@ -11,9 +11,10 @@ from meant.core.arrays import Floats, Ints
 from meant.fitting.encoders.checkpoint import Affine
 from meant.fitting.encoders.quantize import Range
 from meant.fitting.encoders.writer import GraphWriter
+from meant.fitting.job import Job
 from meant.fitting.kernel.centroids import Centroids
 from meant.fitting.kernel.ridge import (
-    MOST_EXACT_ROWS,
+    MAX_EXACT_ROWS,
     Kernel,
     Points,
     Solution,
@@ -21,8 +22,8 @@ from meant.fitting.kernel.ridge import (
     solve_on_centres,
 )
 from meant.fitting.ngrams import ngram_block, ngram_matrix
-from meant.fitting.rows import Rows, spread_over_intents
-from meant.fitting.validation.grouping import Arranged, arrange
+from meant.fitting.rows import Rows, stratified_order
+from meant.fitting.validation.grouping import SortedRows, sort_rows
 from meant.fitting.validation.held_out import HeldOut, is_clear_gain
 from meant.runtime.classifying.blocks import EncoderBlock
 from meant.runtime.classifying.calibration import SingleLabel
@@ -33,39 +34,34 @@ from meant.runtime.encoding.encoder import Encoder
 from meant.runtime.storage.part import File
 from meant.runtime.text.ngrams import Ngrams
 
-USUAL_SCALE = 14.0
-"""What turns this head's scores into logits, as a rule."""
-
-_SHARPNESS = 2.5
-_RIDGE = 0.1
-_USUAL_NGRAM_WEIGHT = 0.3
-_HIGHER_NGRAM_WEIGHT = 0.8  # suits noisy text, and words that the encoder does not know
 _TRIAL_ROWS = 2000
 _CENTRES = 6000
 _TESTED_ROWS = 4000
-_MOST_WITHHELD = 0.2
+_MAX_VALIDATION_SHARE = 0.2
 
 
 class Solved(NamedTuple):
     classifier: Classifier
-    """Its calibration is only the usual one."""
-    arranged: Arranged
+    """Its calibration is only the prior."""
+    sorted: SortedRows
     tested: Ints
-    """The positions of the `held_out` rows among the arranged ones."""
+    """The positions of the `held_out` rows among the sorted ones."""
     held_out: HeldOut
-    strangers: HeldOut | None
+    class_held_out: HeldOut | None
     """Rows as they score when their whole intent is left out. Only the exact solve gives them."""
+    centroids: Centroids
 
     def tested_rows(self) -> Rows:
-        return self.arranged.rows.take(self.tested)
+        return self.sorted.rows.take(self.tested)
 
 
 class KernelSolver:
     """Solves for any rows, and encodes each text only once."""
 
-    def __init__(self, encoder: Encoder, ngrams: Ngrams, seed: int) -> None:
-        self.encoder, self.ngrams, self._seed = encoder, ngrams, seed
-        self.kernel = Kernel(_SHARPNESS / (1 - encoder.baseline), _USUAL_NGRAM_WEIGHT, _RIDGE)
+    def __init__(self, encoder: Encoder, ngrams: Ngrams, job: Job) -> None:
+        self.encoder, self.ngrams, self._seed = encoder, ngrams, job.seed
+        self._hyper = hyper = job.hyperparameters
+        self.kernel = Kernel(hyper.gamma / (1 - encoder.baseline), hyper.ngram_weights[0], hyper.ridge)
         self._numbers: dict[str, int] = {}
         self._vectors = np.empty((0, encoder.width), np.float32)
 
@@ -76,32 +72,35 @@ class KernelSolver:
         return self._vectors[[self._numbers[text] for text in texts]]
 
     def tune(self, rows: Rows) -> None:
-        """Leans on n-grams more only where that wins clearly, row by row, on a sample."""
+        """Takes the higher n-gram weight if it wins clearly in leave-one-out scores on a sample."""
         rows = rows.take(np.random.default_rng(self._seed).permutation(len(rows))[:_TRIAL_ROWS])
         points, targets = self._points(rows), rows.targets.toarray()
 
         def right(kernel: Kernel) -> Floats:
-            scores = solve_exactly(kernel, points, targets, rows.looseness).held_out
+            scores = solve_exactly(kernel, points, targets, rows.sample_weight).held_out
             return targets[np.arange(len(rows)), scores[:, :-1].argmax(axis=1)][rows.testable]
 
-        wordier = replace(self.kernel, ngram_weight=_HIGHER_NGRAM_WEIGHT)
+        wordier = replace(self.kernel, ngram_weight=self._hyper.ngram_weights[1])
         if is_clear_gain(right(wordier) - right(self.kernel)):
             self.kernel = wordier
 
-    def solve(self, rows: Rows) -> Solved:
-        arranged, is_exact = arrange(rows), len(rows) <= MOST_EXACT_ROWS
-        rows, points = arranged.rows, self._points(arranged.rows)
-        solution = (self._exact if is_exact else self._approximate)(arranged, points)
+    def solve(self, rows: Rows, by_class: bool = True) -> Solved:
+        """Fits a classifier. With `by_class` it also scores each row with its whole intent left out."""
+        ordered, is_exact = sort_rows(rows), len(rows) <= MAX_EXACT_ROWS
+        if not by_class:
+            ordered = ordered._replace(classes=[])
+        rows, points = ordered.rows, self._points(ordered.rows)
+        solution = (self._exact if is_exact else self._approximate)(ordered, points)
         centres = points.take(solution.centres)
         assert centres.ngrams is not None
-        centroids = Centroids(rows, points.vectors, self.encoder.baseline)
+        centroids = Centroids(rows, points.vectors, self.encoder.baseline, self._hyper)
         writer = GraphWriter()
-        near = kernel_scores(writer, "vectors", centres.vectors, solution.weights, self.kernel.sharpness)
+        near = kernel_scores(writer, "vectors", centres.vectors, solution.weights, self.kernel.gamma)
         (central,) = writer.linears("vectors", [centroids.layer()])
         ngram_weights = np.float32(self.kernel.ngram_weight) * (centres.ngrams.T @ solution.weights)
         classifier = Classifier(
             intent_count=rows.targets.shape[1] - 1,
-            calibration=SingleLabel(USUAL_SCALE),
+            calibration=SingleLabel(self._hyper.logit_scale),
             scope_rule=TopScore(),
             blocks=[
                 EncoderBlock(self.encoder, finished_head(writer, writer.node("Add", near, central))),
@@ -112,36 +111,37 @@ class KernelSolver:
         def with_centroids(ridge: Floats, positions: Ints) -> Floats:
             return ridge + centroids.held_out(points.vectors[positions], rows.targets[positions].toarray())
 
-        held_out = arranged.held_out(with_centroids(solution.held_out, solution.tested), solution.tested)
-        strangers = None
-        if is_exact:
-            strangers = arranged.strangers(with_centroids(solution.group_held_out, arranged.members()))
+        held_out = ordered.held_out(with_centroids(solution.held_out, solution.tested), solution.tested)
+        class_held_out = None
+        if is_exact and by_class:
+            decisions = with_centroids(solution.class_held_out, ordered.class_members())
+            class_held_out = ordered.class_held_out(decisions)
         tested = solution.tested[rows.testable[solution.tested]]
-        return Solved(classifier, arranged, tested, held_out, strangers)
+        return Solved(classifier, ordered, tested, held_out, class_held_out, centroids)
 
     def _points(self, rows: Rows) -> Points:
         ngrams = ngram_matrix(self.ngrams, rows.texts)  # first, since building it takes twice its size
         return Points(self.vectors(rows.texts), ngrams)
 
-    def _exact(self, arranged: Arranged, points: Points) -> Solution:
-        rows, twins, intents = arranged
-        return solve_exactly(self.kernel, points, rows.targets.toarray(), rows.looseness, intents, twins)
+    def _exact(self, ordered: SortedRows, points: Points) -> Solution:
+        rows, groups, classes = ordered
+        return solve_exactly(self.kernel, points, rows.targets.toarray(), rows.sample_weight, classes, groups)
 
-    def _approximate(self, arranged: Arranged, points: Points) -> Solution:
-        rows, withheld = arranged.rows, arranged.withheld(_TESTED_ROWS, _MOST_WITHHELD, self._seed)
+    def _approximate(self, ordered: SortedRows, points: Points) -> Solution:
+        rows, withheld = ordered.rows, ordered.validation_set(_TESTED_ROWS, _MAX_VALIDATION_SHARE, self._seed)
         tested = np.random.default_rng(self._seed).permutation(withheld)[:_TESTED_ROWS]
-        spread = spread_over_intents(rows, self._seed)
+        spread = stratified_order(rows, self._seed)
         centres = spread[~np.isin(spread, tested)][: max(_CENTRES, 2 * rows.targets.shape[1])]
-        return solve_on_centres(self.kernel, points, rows.targets, rows.looseness, centres, tested, withheld)
+        return solve_on_centres(
+            self.kernel, points, rows.targets, rows.sample_weight, centres, tested, withheld
+        )
 
 
-def kernel_scores(
-    writer: GraphWriter, source: str, centres: Floats, weights: Floats, sharpness: float
-) -> str:
-    """Centres are in int8: one text's time goes on reading them from memory."""
+def kernel_scores(writer: GraphWriter, source: str, centres: Floats, weights: Floats, gamma: float) -> str:
+    """Writes the RBF kernel and its weights. Centres are in int8, since reading them takes most of the time."""
     seen = Range(centres.min(axis=0), centres.max(axis=0), centres.mean(axis=0))
-    likeness = Affine(centres * np.float32(sharpness), np.full(len(centres), -sharpness, np.float32))
-    (exponents,) = writer.linears(source, [likeness], seen)
+    exponent = Affine(centres * np.float32(gamma), np.full(len(centres), -gamma, np.float32))
+    (exponents,) = writer.linears(source, [exponent], seen)
     return writer.node("MatMul", writer.node("Exp", exponents), weights)
 
 

@@ -18,38 +18,36 @@ from meant.runtime.encoding.encoder import Encoder
 from meant.runtime.summary import Estimate
 from meant.runtime.text.segments import cut
 
-_FEWEST_SENTENCES = 3
-_FEWEST_TEXTS = 20
+_MIN_SENTENCES = 3
+_MIN_TEXTS = 20
 _TRIAL_SENTENCES = 4000
-_FILLER_SKILL = 0.15  # how far from guessing toward always right the other sentences may get
+_MAX_FILLER_SKILL = 0.15  # how far from guessing toward always right the other sentences may get
 _COMPARED_SENTENCES = 20_000
 _NEIGHBOURS = 3
 _FILLERS_A_TEXT = 2
 
 
-class Cues(NamedTuple):
+class KeySentences(NamedTuple):
     job: Job
-    """Each text's cue under its intent, and some filler as out of scope."""
+    """Each text's key sentence under its intent, and some filler as out of scope."""
     estimate: Estimate
     """Of deciding a whole text by its most telling sentence."""
 
 
-def find_cues(job: Job, encoder: Encoder, whole: Estimate | None) -> Cues | None:
-    """None unless the cues do better than `whole` says that whole texts do."""
+def find_key_sentences(job: Job, encoder: Encoder, whole: Estimate | None) -> KeySentences | None:
+    """None unless the key sentences do better than `whole` says that whole texts do."""
     distinct = {repeat_key(example.text): example for example in job.data.examples}
     in_scope = [example for example in distinct.values() if example.intent is not None]
-    if whole is None or job.data.is_multi_label or len(in_scope) < _FEWEST_TEXTS:
+    if whole is None or job.data.is_multi_label or len(in_scope) < _MIN_TEXTS:
         return None
     texts = [in_scope[position] for position in np.random.default_rng(job.seed).permutation(len(in_scope))]
-    counts = np.array(
-        [len(_sentences(example)) for example in texts[: _TRIAL_SENTENCES // _FEWEST_SENTENCES]]
-    )
-    if np.median(counts) < _FEWEST_SENTENCES:
+    counts = np.array([len(_sentences(example)) for example in texts[: _TRIAL_SENTENCES // _MIN_SENTENCES]])
+    if np.median(counts) < _MIN_SENTENCES:
         return None
-    trial = texts[: max(_FEWEST_TEXTS, int((counts.cumsum() <= _TRIAL_SENTENCES).sum()))]
+    trial = texts[: max(_MIN_TEXTS, int((counts.cumsum() <= _TRIAL_SENTENCES).sum()))]
     scores = _sentence_scores(job, trial, encoder)
-    accuracy, filler_skill = _judge(scores, job.targets(trial).argmax(axis=1))
-    if filler_skill > _FILLER_SKILL or accuracy < whole.accuracy:
+    accuracy, filler_skill = _accuracies(scores, job.targets(trial).argmax(axis=1))
+    if filler_skill > _MAX_FILLER_SKILL or accuracy < whole.accuracy:
         return None
 
     if len(trial) < len(texts):
@@ -61,11 +59,11 @@ def find_cues(job: Job, encoder: Encoder, whole: Estimate | None) -> Cues | None
         for sentence in _sentences(example)
     ]
     for example, each, column in zip(texts, scores, job.targets(texts).argmax(axis=1), strict=True):
-        sentences, cue = _sentences(example), each[:, column].argmax()
-        dull = [position for position in np.argsort(each.max(axis=1))[:_FILLERS_A_TEXT] if position != cue]
-        rows += [sentences[cue], *(replace(sentences[position], intent=None) for position in dull)]
+        sentences, key = _sentences(example), each[:, column].argmax()
+        dull = [position for position in np.argsort(each.max(axis=1))[:_FILLERS_A_TEXT] if position != key]
+        rows += [sentences[key], *(replace(sentences[position], intent=None) for position in dull)]
     chosen = replace(job, data=job.data.with_examples(rows), dev=[])
-    return Cues(chosen, Estimate(accuracy, len(trial), whole.untested))
+    return KeySentences(chosen, Estimate(accuracy, len(trial), whole.untested))
 
 
 def _sentences(example: Example) -> list[Example]:
@@ -89,18 +87,18 @@ def _sentence_scores(job: Job, texts: Sequence[Example], encoder: Encoder) -> li
         for rows in np.array_split(np.arange(len(owners)), len(owners) // 2048 + 1):
             cosines = np.where(owners[rows, None] == owners[members], 0, vectors[rows] @ vectors[members].T)
             nearness[rows, intent] = np.sort(cosines, axis=1)[:, -_NEIGHBOURS:].mean(axis=1)
-    leads = nearness - np.sort(nearness, axis=1)[:, [-2]]
-    return np.split(leads, np.flatnonzero(np.diff(owners)) + 1)
+    margins = nearness - np.sort(nearness, axis=1)[:, [-2]]
+    return np.split(margins, np.flatnonzero(np.diff(owners)) + 1)
 
 
-def _judge(scores: Sequence[Floats], truth: np.ndarray) -> tuple[float, float]:
-    """The accuracy of each text's boldest sentence, and the skill of all its other sentences."""
-    boldest: list[bool] = []
+def _accuracies(scores: Sequence[Floats], truth: np.ndarray) -> tuple[float, float]:
+    """The accuracy of each text's surest sentence, and the skill of all its other sentences."""
+    surest: list[bool] = []
     others: list[bool] = []
     for each, column in zip(scores, truth, strict=True):
         right = each.argmax(axis=1) == column
         position = each.max(axis=1).argmax()
-        boldest.append(right[position])
+        surest.append(right[position])
         others.extend(np.delete(right, position))
     guessing = np.bincount(truth).max() / len(truth)
-    return float(np.mean(boldest)), float((np.mean(others) - guessing) / max(1 - guessing, 1e-6))
+    return float(np.mean(surest)), float((np.mean(others) - guessing) / max(1 - guessing, 1e-6))

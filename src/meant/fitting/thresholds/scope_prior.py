@@ -16,11 +16,10 @@ _NEAR_NAMES = np.interp(SHARES, (0, 0.05, 0.2, 0.5, 1), (0.0, 0.1, 0.25, 0.45, 1
 _EXAMPLES_ADD, _EXAMPLES_ADD_OVER_ORDINARY = 0.12, 0.05
 _LONG_EXAMPLE = 80
 _FULL_INTENT = 25
-_ALLOWANCE = 0.7
 
 
-def usual_scope(job: Job, classifier: Classifier) -> Floats:
-    """At each of SHARES. In-scope texts can lie nearly as far from the data as ordinary sentences do."""
+def prior_scope(job: Job, classifier: Classifier) -> Floats:
+    """The scope at each of SHARES. In-scope texts can lie nearly as far out as ordinary sentences do."""
     sentences = [each for each in ordinary_sentences() if each.isascii() and len(each.split()) > 3]
     outscored = 0.05 if _is_broad(job) else 0.6
     scopes = classifier.score(sentences, Request()).scope
@@ -30,13 +29,13 @@ def usual_scope(job: Job, classifier: Classifier) -> Floats:
     return np.minimum(_NEAR_NAMES, ordinary + SHARES / 2)
 
 
-def thin_allowances(rows: Rows, decider: Decider, usual: Floats) -> Floats:
-    """The full intents set the threshold. For a thinner one it moves part of the way back to the prior."""
+def few_shot_allowances(job: Job, rows: Rows, decider: Decider, prior: Floats) -> Floats:
+    """What to add to the scope, so that an intent with far fewer examples gets a lower threshold."""
     sizes = rows.targets.sum(axis=0)[:-1]
     typical = min(typical_size(sizes), _FULL_INTENT)
-    thinness = np.maximum((sizes + 1) ** -0.5 - (typical + 1) ** -0.5, 0)
-    gap = decider.threshold() - np.interp(DEFAULT_REJECT, SHARES, usual)
-    return (_ALLOWANCE * max(gap, 0) * thinness).astype(np.float32)
+    scarcity = np.maximum((sizes + 1) ** -0.5 - (typical + 1) ** -0.5, 0)
+    gap = decider.threshold() - np.interp(DEFAULT_REJECT, SHARES, prior)
+    return (job.hyperparameters.few_shot_allowance * max(gap, 0) * scarcity).astype(np.float32)
 
 
 def _is_broad(job: Job) -> bool:

@@ -53,26 +53,29 @@ class HeldOut:
             np.concatenate([part.targets for part in parts]),
         )
 
+    def take(self, rows: Bools) -> "HeldOut":
+        return replace(self, scores=self.scores[rows], scope=self.scope[rows], targets=self.targets[rows])
+
     def with_dev(self, dev: "HeldOut") -> "HeldOut":
         """Dev rows are the better guide to new texts, once there are enough of them."""
         return replace(dev, from_dev=True) if len(dev.scope) >= _ENOUGH_DEV_ROWS else self.joined([self, dev])
 
-    def calibration(self, usual_scale: float = 1.0) -> Calibration:
-        """`usual_scale` turns such scores into logits as a rule, and counts while rows are few."""
+    def calibration(self, prior_scale: float = 1.0) -> Calibration:
+        """`prior_scale` turns such scores into logits as a rule, and counts while rows are few."""
         fit = fit_multi_label if self.multi_label else fit_single_label
-        return fit(self.scores, self.targets, usual_scale)
+        return fit(self.scores, self.targets, prior_scale)
 
-    def decider(self, reject: float | None = DEFAULT_REJECT, usual_scope: Floats | None = None) -> Decider:
+    def decider(self, reject: float | None = DEFAULT_REJECT, prior: Floats | None = None) -> Decider:
         """With `reject` None, the method's own rule holds until the user gives a share.
 
-        `usual_scope` is the scope that such a model gives at each of SHARES, and counts while rows are few.
+        `prior` is the scope that such a model gives at each of SHARES, and counts while rows are few.
         """
         rows = len(self.scope)
         # At Weibull's positions, the expected share of new texts below a quantile is the share asked for.
         shares = SHARES if self.from_dev else _CAUTIOUS_SHARES
         quantiles = np.quantile(self.scope, shares, method="weibull") if rows else np.zeros_like(SHARES)
-        if usual_scope is not None:
-            quantiles += (usual_scope - quantiles) * _PRIOR_ROWS / (_PRIOR_ROWS + rows)
+        if prior is not None:
+            quantiles += (prior - quantiles) * _PRIOR_ROWS / (_PRIOR_ROWS + rows)
         return Decider(quantiles, reject, self.multi_label)
 
     def right(self) -> Bools:
@@ -91,10 +94,10 @@ def is_clear_gain(gains: Floats) -> bool:
     return bool(gains.sum() > np.linalg.norm(gains))
 
 
-def held_out_of(columns: Floats, targets: Floats) -> HeldOut:
+def held_out_of(decisions: Floats, targets: Floats) -> HeldOut:
     """For a head whose last column is out of scope, and whose scope rule is TopScore."""
-    scores = columns[:, :-1]
-    return HeldOut(scores, TopScore().scope(scores, columns[:, -1:]), targets[:, :-1])
+    scores = decisions[:, :-1]
+    return HeldOut(scores, TopScore().scope(scores, decisions[:, -1:]), targets[:, :-1])
 
 
 def held_out_on(classifier: Classifier, rows: Rows) -> HeldOut:
@@ -103,7 +106,7 @@ def held_out_on(classifier: Classifier, rows: Rows) -> HeldOut:
     scores: list[Floats] = [np.empty((0, count), np.float32)]
     scope: list[Floats] = [np.empty(0, np.float32)]
     for texts in batches(rows.texts, len):
-        columns = classifier.decision_function(Batch(texts))
-        scores.append(columns[:, :count])
-        scope.append(classifier.scope_rule.scope(columns[:, :count], columns[:, count:]))
+        decisions = classifier.decision_function(Batch(texts))
+        scores.append(decisions[:, :count])
+        scope.append(classifier.scope_rule.scope(decisions[:, :count], decisions[:, count:]))
     return HeldOut(np.concatenate(scores), np.concatenate(scope), rows.targets[:, :count].toarray())

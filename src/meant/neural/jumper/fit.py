@@ -29,13 +29,13 @@ from meant.runtime.jumper.words import WordTable
 from meant.runtime.predictor import Request
 from meant.runtime.text.segments import cut, words
 
-_MOST_PIECES = 512
+_MAX_PIECES = 512
 _STEPS_WANTED = 1500
 _EPOCHS = (5, 40)
 _ENOUGH_TO_CHOOSE_AN_EPOCH = 100
 _ENOUGH_FOR_PATIENCE = 2000
-_USUAL_SCALE = 0.6
-_USUAL_SCOPE = np.interp(SHARES, (0, 0.05, 0.3, 1), (0.0, 0.4, 0.8, 1.0))
+_PRIOR_SCALE = 0.6
+_PRIOR_SCOPE = np.interp(SHARES, (0, 0.05, 0.3, 1), (0.0, 0.4, 0.8, 1.0))
 
 
 def fit_jumper(job: Job, settings: JumperSettings, objective: type[JumperObjective] = JumperObjective) -> Fit:
@@ -57,8 +57,8 @@ def fit_jumper(job: Job, settings: JumperSettings, objective: type[JumperObjecti
         learner, curves = teacher.teach(all_rows(job).data.examples, [])
         jumper = teacher.export(learner, patience)
     if job.intents:
-        jumper.calibration = held_out.calibration(_USUAL_SCALE)
-    decider = held_out.decider(None, _USUAL_SCOPE if job.intents else None)
+        jumper.calibration = held_out.calibration(_PRIOR_SCALE)
+    decider = held_out.decider(None, _PRIOR_SCOPE if job.intents else None)
     return Fit(jumper, decider, held_out.estimate(job.intents), encoder.name, curves)
 
 
@@ -107,7 +107,7 @@ class Teacher:
         lessons, clipped = [], 0
         for example in examples:
             spans = cut(example.text, most_words=self.settings.most_words)
-            text = [tokenize(example.text[start:end]) for start, end in islice(spans, _MOST_PIECES)]
+            text = [tokenize(example.text[start:end]) for start, end in islice(spans, _MAX_PIECES)]
             clipped += any(spans)
             answers: list[object] = [next(iter(example.intents), None)] if self.intents else []
             answers += [(example.labels or {}).get(question, UNLABELLED) for question in self.questions]
@@ -115,7 +115,7 @@ class Teacher:
             lessons.append(Lesson(text, gold))
         if clipped:
             log.warning(
-                "Training reads only the first %d pieces of %s.", _MOST_PIECES, counted(clipped, "text")
+                "Training reads only the first %d pieces of %s.", _MAX_PIECES, counted(clipped, "text")
             )
         return lessons
 

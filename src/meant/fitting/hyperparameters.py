@@ -1,0 +1,58 @@
+"""The constants that shape a `fast` model, each with its reason. `benchmarks/ablation.py` varies them."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Hyperparameters:
+    # The kernel head
+
+    gamma: float = 2.5
+    """The RBF kernel is exp(gamma × (cosine − 1)). It falls to near 0 away from the data, so scope does."""
+    ridge: float = 0.1
+    """Small enough for a training sentence to get its intent, large enough to survive a wrong label."""
+    ngram_weights: tuple[float, float] = (0.3, 0.8)
+    """The n-grams' share of the kernel. The second suits noisy text, and is taken where it wins clearly."""
+    centroid_weight: float = 0.45
+    """The cosine to a class mean generalises further from a few examples than the kernel does."""
+    few_shot_boost: float = 1.4
+    """An intent with fewer examples than the median leans more on its centroid."""
+    logit_adjustment: float = 0.05
+    """Scores rise with the log of an intent's size. This takes that back for the smaller intents."""
+
+    # Augmentation
+
+    nonsense_target: float = 0.3
+    """Keyboard mash is learned as out of scope. At 1 it would outweigh a handful of real rows."""
+    max_concatenated_rows: int = 2000
+    """Joined texts teach a multi-label model new combinations. More cost time and add nothing."""
+
+    # Self-training on unlabelled texts
+
+    pseudo_label_weight: float = 0.125
+    """The sample weight of a pseudo-labelled row: a guess must not overrule an example."""
+    pseudo_label_share: float = 0.9
+    """The texts least like their intent are left out."""
+
+    # Calibration and thresholds
+
+    logit_scale: float = 14.0
+    """The prior of the factor that turns scores into logits. It counts while held-out rows are few."""
+    self_trained_logit_scale: float = 9.5
+    """Pseudo-labels widen every margin without making the answer surer."""
+    few_shot_allowance: float = 0.7
+    """An intent with few examples scores low even when right, so its threshold moves toward the prior."""
+
+    # The cascade
+
+    first_stage_ridge: float = 0.15
+    first_stage_logit_scale: float = 9.0
+    max_lost: float = 0.002
+    """Of the texts that the first stage answers, the share that only the full model would get right."""
+    max_leaked: float = 0.004
+    """The share of unknown intents' texts that the full model would reject and the cascade answers."""
+    min_margin: float = 0.35
+    min_scope: float = 0.3
+    """Floors under the fitted bounds, since new texts differ more than held-out rows of clean data do."""
+    min_settled: float = 0.2
+    """A first stage that answers a smaller share of texts costs about what it saves."""

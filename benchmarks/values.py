@@ -11,6 +11,7 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -38,17 +39,20 @@ def meant_parser(row: Row) -> dict[str, Any] | None:
     return values.parse(row["text"], row["kind"], now=row["now"], timezone=ZONE, locale=row["language"])
 
 
+@cache
+def _duckling_zones() -> Any:
+    import duckling
+
+    return duckling.load_time_zones("/usr/share/zoneinfo")
+
+
 def duckling_entities(text: str, language: str, now: str, dimensions: list[str]) -> list[dict[str, Any]]:
     import duckling
 
-    zones = _duckling_zones.setdefault("", None) or duckling.load_time_zones("/usr/share/zoneinfo")
-    _duckling_zones[""] = zones
-    moment = duckling.parse_ref_time(zones, ZONE, int(datetime.fromisoformat(f"{now}-02:00").timestamp()))
+    seconds = int(datetime.fromisoformat(f"{now}-02:00").timestamp())
+    moment = duckling.parse_ref_time(_duckling_zones(), ZONE, seconds)
     context = duckling.Context(moment, duckling.default_locale_lang(duckling.parse_lang(language.upper())))
     return duckling.parse(text, context, duckling.parse_dimensions(dimensions), False)
-
-
-_duckling_zones: dict[str, Any] = {}
 
 
 def duckling_parser(row: Row) -> dict[str, Any] | None:
@@ -99,22 +103,27 @@ def same_time(got: dict[str, Any], expected: dict[str, Any]) -> bool:
     return any(shift(ours, step, sign) == theirs for step in steps for sign in (-1, 0, 1))
 
 
+def _is_code(unit: str) -> bool:
+    return len(unit) == 3 and unit.isupper() and unit != "PTS"  # Duckling's own name for ESP
+
+
 def is_right(got: dict[str, Any], row: Row) -> bool:
-    """Money is scored by its amount, and by its currency where the corpus gives an ISO code."""
+    """Money is scored by its amount, and by its currency where both sides give an ISO code."""
     expected = row["expected"]
     if row["kind"] == "time":
         return any(same_time(got, each) for each in (expected, *expected.get("others", ())))
     if row["kind"] == "money":
         code = expected.get("iso") or expected["unit"] or ""
-        if len(code) == 3 and code.isupper() and got.get("unit") != code:
+        ours = got.get("unit") or ""
+        if _is_code(code) and _is_code(ours) and ours != code:
             return False
     number = expected.get("amount", expected.get("seconds")) if isinstance(expected, dict) else expected
     return number is not None and abs(got["value"] - number) <= 1e-6 * abs(number)
 
 
 def group_of(row: Row) -> str:
-    special = [tag for tag in row.get("tags", ()) if tag in ("holiday", "zone")]
-    return " ".join([row["kind"], *special[:1]])
+    special = [f"{tag}s" for tag in row.get("tags", ()) if tag in ("holiday", "zone")]
+    return special[0] if special else "times" if row["kind"] == "time" else "other kinds"
 
 
 def half_of(row: Row) -> str:

@@ -1,6 +1,6 @@
 """A bottom-up chart parser: applies rules to the words of a text, in time linear in its length."""
 
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -9,6 +9,7 @@ LONGEST_PHRASE = 40
 _READINGS_OF_A_PHRASE = 3
 _ITEMS_AT_A_TOKEN = 120
 _CUE_REACH = 8
+_NONE: Set[str] = frozenset()
 
 
 class Item(NamedTuple):
@@ -49,6 +50,14 @@ def if_any(chart: "Chart", parts: Sequence[Item]) -> bool:
 
 def if_all(chart: "Chart", parts: Sequence[Item]) -> bool:
     return all(part.sure for part in parts if part.value is not None)
+
+
+def if_first(chart: "Chart", parts: Sequence[Item]) -> bool:
+    return parts[0].sure
+
+
+def if_last(chart: "Chart", parts: Sequence[Item]) -> bool:
+    return parts[-1].sure
 
 
 def if_any_at_phrase_end(chart: "Chart", parts: Sequence[Item]) -> bool:
@@ -120,7 +129,7 @@ class Grammar:
 class Chart:
     """Every reading of a text's phrases. Items must be added in the order of their ends."""
 
-    def __init__(self, grammar: Grammar, words: Sequence[str], classes: Mapping[str, Container[str]]) -> None:
+    def __init__(self, grammar: Grammar, words: Sequence[str], classes: Mapping[str, Set[str]]) -> None:
         self.words = words
         self._classes = classes
         self.ending: list[dict[str, list[Item]]] = [{} for _ in range(len(words) + 1)]
@@ -128,14 +137,21 @@ class Chart:
         self._last = grammar.before
         self._counts = [0] * (len(words) + 1)
 
-    def precedes(self, position: int, category: str) -> bool:
-        """Whether the word at this position starts a phrase of this category."""
-        return position < len(self.words) and category in self._classes.get(self.words[position], ())
+    def precedes(self, position: int, *categories: str) -> bool:
+        """Whether the word at this position is of one of these categories."""
+        return position < len(self.words) and not self._classes.get(self.words[position], _NONE).isdisjoint(
+            categories
+        )
 
     def ends_phrase(self, position: int) -> bool:
         """Whether what comes at this position cannot be a noun that is being counted."""
+        if self.precedes(position, "or", "and", "to") and self._is_number(position + 1):
+            position += 2  # "2 or 3 attempts"
         word = self.words[position] if position < len(self.words) else "."
-        return word in ".,;:!?)-'\"" or self.precedes(position, "no_noun")
+        return word in ".,;:!?)-'\"" or self.precedes(position, "no_noun", "MERIDIEM", "oclock")
+
+    def _is_number(self, position: int) -> bool:
+        return self.precedes(position, "WORDS") or "".join(self.words[position : position + 1]).isdigit()
 
     def follows(self, position: int, *categories: str) -> bool:
         """Whether an item of one of these categories ends at this position."""

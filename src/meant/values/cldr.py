@@ -32,9 +32,9 @@ def conventions(language: str, region: str | None) -> dict[str, Any]:
     }
 
 
-def names(language: str) -> dict[str, Any]:
+def names(language: str, region: str | None) -> dict[str, Any]:
     """The names of months, weekdays and units of time, as a language's table."""
-    if (locale := _locale(language, None)) is None:
+    if (locale := _locale(language, region)) is None:
         return {}
     table: dict[str, Any] = {}
     for category, calendar in (("MONTH", locale.months), ("WEEKDAY", locale.days)):

@@ -7,16 +7,21 @@ from typing import NamedTuple
 from meant.values.language import Language
 from meant.values.tokens import fold
 
-_HOST = r"(?:[^\W_](?:[\w-]{0,61}[^\W_])?\.){1,8}[^\W\d_]{2,24}"
-_EMAIL = re.compile(rf"(?<![\w.%+@-])\w[\w.%+'-]{{0,63}}@{_HOST}(?![\w@-])")
+_ALNUM = "A-Za-z0-9À-ÖØ-öø-ɏ"  # not \w: Chinese puts no space around an address
+_HOST = rf"(?:[{_ALNUM}](?:[{_ALNUM}-]{{0,61}}[{_ALNUM}])?\.){{1,8}}[A-Za-z]{{2,24}}(?![{_ALNUM}_@-])"
+_EMAIL = re.compile(rf"(?<![{_ALNUM}_.%+@-])[{_ALNUM}_][{_ALNUM}_.%+'-]{{0,63}}@{_HOST}")
 _ENDINGS = "com|org|net|edu|gov|io|co|ai|app|dev|info|biz|uk|de|fr|eu|ca|au|nl|ch|mx|br|ly|tv"
 _URL = re.compile(
-    rf"(?<![\w.@/-])(?:(?P<scheme>https?|ftp)://(?P<server>[\w.-]{{0,252}}\w)|(?P<host>{_HOST})(?![\w@-]))"
+    rf"(?<![{_ALNUM}_.@/-])"
+    rf"(?:(?P<scheme>https?|ftp)://(?P<server>[{_ALNUM}_.-]{{0,252}}[{_ALNUM}])|(?P<host>{_HOST}))"
     r"(?P<rest>(?::\d{1,5})?(?:[/?#][^\s<>\"]*)?)",
     re.IGNORECASE,
 )
 _COMMON_HOST = re.compile(rf"(?i:www\..+)|.+\.(?:{_ENDINGS}|COM|ORG|NET)")
-_PHONE = re.compile(r"(?<![\w.,/:+$£€-])(?:\+ ?|\()?\d(?:(?:[ .-]|\) ?|\)-| ?\()?\d){6,}(?![\w/:]|[.,]\d)")
+_PHONE = re.compile(
+    rf"(?<![{_ALNUM}_/+$£€-])(?<!\d[.,: ])"
+    rf"(?:\+ ?|\()?\d(?:(?:[ .-]|\) ?|\)-| ?\()?\d){{6,}}(?![{_ALNUM}_/:]|[.,]\d)"
+)
 _DATE_OR_AMOUNT = re.compile(
     r"(?:\d\d?[.-]\d\d?[.-]\d\d(?:\d\d)?|\d{4}[.-]\d\d?[.-]\d\d?)(?!\d|[.-]\d)"
     r"|[1-9]\d{0,2}(?:[ .]\d{3})*[ .]000$|\d+\.\d\d?(?:$|[ -])|(?:19|20)\d\d[ -](?:19|20)\d\d$"

@@ -39,9 +39,10 @@ _STANDS_ALONE = frozenset(
         "grand",
     ]
 )
+_SOUTHERN = frozenset(("AR", "AU", "BO", "CL", "NZ", "PE", "PY", "UY", "ZA"))
 _COUNTED = frozenset(("UNIT", "CURRENCY", "MEASURE"))
 _IN_COMPOUNDS = frozenset(("WORDS", "ONE", "SCALE", "NTH", "and_before_tens", "plus_half"))
-_LOOKED_UP = ("no_noun", "plural", "after_pronoun", "_cue", "_tense")
+_LOOKED_UP = ("no_noun", "plural", "counted", "after_pronoun", "_cue", "_tense")
 """The endings of the categories that only give context, and are in no rule's pattern."""
 
 Phrase = tuple[str, ...]
@@ -60,7 +61,7 @@ class Language:
         self.triggers: set[str] = set()
         """A text with no digit holds a value only if it holds one of these words."""
         self.classes: dict[str, set[str]] = {}
-        """The categories of the phrases that start with a word."""
+        """The categories of each word, for the rules that look at their neighbours."""
         self.phrases: dict[str, list[tuple[list[str], list[Reading]]]] = {}
         """By their last word: the words before it, and what the whole may mean."""
         self.tenses: dict[str, list[tuple[list[str], Literal["past", "future"]]]] = {}
@@ -69,7 +70,9 @@ class Language:
         """What the aliases that have been met so far stand for."""
         meanings: dict[Phrase, dict[str, Reading]] = {}
         codes = {"CODE": {each: each for each in CODES} | {each: f"{each}?" for each in WORDLIKE_CODES}}
-        names = {} if code == "en" else cldr.names(code)  # English spells them out, to start without Babel
+        names = (
+            {} if code == "en" else cldr.names(code, region)
+        )  # English spells them out, to start without Babel
         for table in (codes, _read("any"), names, own, own.get("regions", {}).get(region, {})):
             for phrase, reading in self._entries(table):
                 meanings.setdefault(phrase, {})[reading.category] = reading
@@ -105,6 +108,8 @@ class Language:
                     category, value = key, None
                 else:
                     category, value = ("ALIAS", key) if section == "aliases" else (section, _value(key))
+                if category == "SEASON" and self.region in _SOUTHERN:
+                    value = (int(key) + 5) % 12 + 1
                 for spelling in map(str.strip, spellings.split("|")):
                     sure = value is not None and not spelling.endswith("?")
                     stem, _, endings = spelling.removesuffix("?").removesuffix("]").partition("[")
@@ -120,9 +125,8 @@ class Language:
         return tuple(tokenize(spelling, dotted).words)
 
     def _index(self, phrase: Phrase, readings: list[Reading]) -> None:
-        self.classes.setdefault(phrase[0], set()).update(
-            each.category for each in readings if len(phrase) == 1 or not each.category.endswith(_LOOKED_UP)
-        )
+        if len(phrase) == 1:
+            self.classes[phrase[0]] = {each.category for each in readings}
         if parsed := [each for each in readings if not each.category.endswith(_LOOKED_UP)]:
             self.phrases.setdefault(phrase[-1], []).append((list(phrase[:-1]), parsed))
         for each in readings:

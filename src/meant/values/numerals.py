@@ -13,6 +13,7 @@ _LONGEST = 40
 _EXACT_DIGITS = 15
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:([.,' ])(?:\d\d\1)*\d{3})(?:\1\d{3})*(?:(?!\1)[.,](\d+))?")
 _DECIMAL = re.compile(r"(\d*)([.,])(\d+)")
+_SCIENTIFIC = re.compile(r"\d+\.\d+e[+-]?\d+")
 _CLOCK = re.compile(r"(\d\d?)([:.])([0-5]\d)(?::([0-5]\d))?")
 _DATE = re.compile(r"(\d{1,4})([./-])(\d{1,4})(?:\2(\d{1,4}))?")
 
@@ -43,7 +44,7 @@ def full_year(digits: str) -> int | None:
 def _numbers(token: str, decimal_mark: str) -> Iterator[Reading]:
     """The locale decides only what could be read both ways, such as 1.200."""
     grouped, decimal = _GROUPED.fullmatch(token), _DECIMAL.fullmatch(token)
-    if "e" in token:
+    if _SCIENTIFIC.fullmatch(token):
         yield Reading("NUMBER", float(token), True)
     elif grouped and not (decimal and decimal[2] == decimal_mark):
         whole = token[: grouped.start(2) - 1] if grouped[2] else token

@@ -2,16 +2,16 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from functools import cache
 from itertools import pairwise
 from typing import Any
 
-from meant.values import cldr
 from meant.values.chart import Chart, Grammar, Item
 from meant.values.contacts import MAY_HOLD_ONE, contacts
 from meant.values.language import Language
-from meant.values.numerals import Reading, readings
+from meant.values.lexer import Lexer
+from meant.values.numerals import Reading
 
 KIND_OF = {
     "email": "email",
@@ -53,8 +53,8 @@ class Parse:
         self.text, self.language, self.offset = text, language, offset
         self.tokens = language.tokenize(text)
         self.chart = Chart(_grammar(), self.tokens.words, language.classes)
-        for position in range(len(self.tokens.words)):
-            self._read(position)
+        for item in Lexer(text, self.tokens, language, _alias).items():
+            self.chart.add(item)
         self.items = [
             item
             for ending in self.chart.ending
@@ -83,7 +83,7 @@ class Parse:
             for item in self.items
             if item.sure and not idioms.issuperset(range(item.first, item.end)) and self._stands_apart(item)
         ]
-        sure.sort(key=lambda item: (item.start - item.end, item.cost, _PRECEDENCE[item.category], item.start))
+        sure.sort(key=lambda item: (item.start - item.end, item.cost, _PRECEDENCE[item.category], item.first))
         chosen = _without_overlap(sure)
         if kinds is not None and not all(KIND_OF[item.category] in kinds for item in chosen):
             owners = {at: item.category for item in chosen for at in range(item.start, item.end)}
@@ -154,74 +154,6 @@ class Parse:
             return False
         joined_before = self.text[start].isalnum() and _JOINED_BEFORE.match(self.text, start)
         return not (joined_before or _JOINED_AFTER.match(self.text, end))
-
-    def _read(self, position: int) -> None:
-        """Adds what a token can mean, alone or as the end of a phrase."""
-        words, starts, ends, hyphens = self.tokens
-        word, add, end = words[position], self.chart.add, position + 1
-        if position in hyphens:
-            add(Item("dash", position, position, None, False, 0, position))
-        touches = position > 0 and starts[position] == ends[position - 1]
-        if touches and (word[0].isdigit() or words[position - 1][-1].isdigit()):
-            add(Item("joined", position, position, None, False, 0, position))
-        for start, (category, value, sure, cost) in self._meanings(position):
-            add(Item(category, start, end, value, sure, cost, start))
-
-    def _meanings(self, position: int) -> Iterator[tuple[int, Reading]]:
-        words, language = self.tokens.words, self.language
-        word = words[position]
-        if word[-1].isdigit() or word[0].isdigit():
-            for reading in readings(word, language.decimal_mark, language.month_first):
-                yield position, reading
-            yield from self._loose_dates(position)
-        elif word == "-" and self._is_sign(position):
-            yield position, Reading("sign")
-        for before, meanings in language.phrases.get(word, ()):
-            start = position - len(before)
-            if before and (start < 0 or words[start:position] != before):
-                continue
-            for reading in meanings:
-                if reading.category == "ALIAS":
-                    yield from (
-                        (start, each._replace(sure=reading.sure)) for each in _alias(reading.value, language)
-                    )
-                    continue
-                yield start, reading
-                if reading.category == "CURRENCY" and start and self._may_name_a_country(start - 1):
-                    yield from self._currency_names(position)
-
-    def _loose_dates(self, position: int) -> Iterator[tuple[int, Reading]]:
-        """Dates of digits that are several tokens: "20 02 2027", "2 / 15" and "17-2"."""
-        words, language = self.tokens.words, self.language
-        if position < 2 or not words[position - 2].isdecimal():
-            return
-        first, middle, last = words[position - 2 : position + 1]
-        if middle in ("/", "-") or (middle.isdecimal() and 4 in (len(first), len(last))):
-            joined = "/".join(filter(str.isdecimal, (first, middle, last)))
-            for reading in readings(joined, language.decimal_mark, language.month_first):
-                if reading.category == "DATE":
-                    yield position - 2, Reading("LOOSE_DATE", reading.value, False, 2)
-
-    def _is_sign(self, position: int) -> bool:
-        """A minus stands against its number, and not between two."""
-        words, starts, ends, _ = self.tokens
-        before = self.text[starts[position] - 1] if position else " "
-        after_number = position > 0 and words[position - 1][-1].isdigit()
-        return (
-            not before.isalnum()
-            and not after_number
-            and starts[position + 1 : position + 2] == [ends[position]]
-        )
-
-    def _may_name_a_country(self, position: int) -> bool:
-        word = self.tokens.words[position]
-        return word.isalpha() and word not in self.language.phrases
-
-    def _currency_names(self, position: int) -> Iterator[tuple[int, Reading]]:
-        names = cldr.currency_names(self.language.code)
-        for start in range(max(position - 4, 0), position):
-            if code := names.get(tuple(self.tokens.words[start : position + 1])):
-                yield start, Reading("CURRENCY", code, True)
 
 
 def _alias(meaning: str, language: Language) -> list[Reading]:

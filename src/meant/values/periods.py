@@ -74,8 +74,8 @@ class Duration(NamedTuple):
     """Units with how many of each, from the longest unit."""
 
     @classmethod
-    def of(cls, count: float, unit: str) -> "Duration | None":
-        return cls(((unit, count),)) if count >= 0 else None
+    def of(cls, count: float, unit: str) -> "Duration":
+        return cls(((unit, count),))
 
     @property
     def unit(self) -> str:

@@ -8,7 +8,7 @@ from meant.values.chart import Item
 from meant.values.currencies import settle
 from meant.values.dates import Date, Expression
 from meant.values.periods import Period
-from meant.values.times import Range
+from meant.values.ranges import Range
 
 _MOST_OTHERS = 3
 

@@ -1,9 +1,20 @@
 """Rules for numbers with units: percentages, money, temperatures, quantities and durations."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
-from meant.values.chart import Chart, Item, Rule, always, at_phrase_end, if_all, never
+from meant.values.chart import (
+    Certainty,
+    Chart,
+    Item,
+    Rule,
+    always,
+    at_phrase_end,
+    if_all,
+    if_first,
+    if_last,
+    never,
+)
 from meant.values.periods import Duration
 from meant.values.times import Clock
 
@@ -32,16 +43,22 @@ def _named_twice(money: Amount, currency: str) -> Amount | None:
     return Amount(money.value, money.unit if currency.islower() else currency)
 
 
-def _has_sure_unit(chart: Chart, parts: Sequence[Item]) -> bool:
-    """An age, as in "5 years old", is a plain number."""
-    return parts[-1].sure and not chart.precedes(parts[-1].end, "old")
+def _negative(amount: Amount) -> Amount:
+    return Amount(-abs(amount.value), amount.unit)
+
+
+def _has_cents(chart: Chart, parts: Sequence[Item]) -> bool:
+    return parts[1].sure and at_phrase_end(chart, parts)
+
+
+def _has_minutes(chart: Chart, parts: Sequence[Item]) -> bool:
+    return chart.follows(parts[-1].start, "joined") or (parts[0].sure and at_phrase_end(chart, parts))
 
 
 def _is_no_rate(chart: Chart, parts: Sequence[Item]) -> bool:
     """Tells "for a week" from "twice a week" and "$50 a week"."""
-    return parts[-1].sure and not chart.follows(
-        parts[0].start, "MONEY", "NUMBER", "DURATION", "QUANTITY", "times"
-    )
+    is_rate = chart.follows(parts[0].start, "MONEY", "NUMBER", "DURATION", "QUANTITY", "times")
+    return parts[-1].sure and not is_rate
 
 
 def _is_weighed(chart: Chart, parts: Sequence[Item]) -> bool:
@@ -60,7 +77,7 @@ def _plus_fraction(duration: Duration, fraction: float) -> Duration | None:
 
 def _plus_minutes(duration: Duration, minutes: int) -> Duration | None:
     if duration.unit == "hour" and 0 < minutes < 60 and not duration.amounts[-1][1] % 1:
-        return duration.then(Duration((("minute", minutes),)))
+        return duration.then(Duration.of(minutes, "minute"))
     return None
 
 
@@ -71,18 +88,47 @@ def _from_dial(clock: Clock, unit: str) -> Duration | None:
     return Duration((("hour", clock.hour), ("minute", clock.seconds / 60)))
 
 
-def _units(category: str, unit: str) -> list[Rule]:
-    """The ways to count one unit: "2 kilos", "a kilo", "half a kilo", "a couple of kilos"."""
-    build = Duration.of if category == "DURATION" else Amount
+def _duration(count: float, unit: str) -> Duration | None:
+    return Duration.of(count, unit) if count >= 0 else None
+
+
+def _one_and(fraction: float, unit: str) -> Duration | None:
+    return Duration.of(1 + fraction, unit) if fraction < 1 else None
+
+
+def _multiples(count: float, units: tuple[int, str]) -> Duration | None:
+    return _duration(count * units[0], units[1])
+
+
+def _price(unit: str, number: float, scale: int = 1) -> Amount:
+    return Amount(number * scale, unit)
+
+
+def _units_and_cents(number: float, unit: str, cents: int | str) -> Amount | None:
+    return _with_cents(Amount(number, unit), int(cents))
+
+
+def _plus_share(quantity: Amount, fraction: float) -> Amount | None:
+    return Amount(quantity.value + fraction, quantity.unit) if fraction < 1 else None
+
+
+def _is_a_duration(chart: Chart, parts: Sequence[Item]) -> bool:
+    """A doubtful unit needs digits before it or no noun after it: "30 second timer", "one second"."""
+    count, unit = parts
+    if unit.sure:
+        return not chart.precedes(unit.end, "old")  # an age is a plain number
+    in_digits = chart.words[count.end - 1].isdigit() and unit.value == "second"
+    return count.sure and (in_digits or at_phrase_end(chart, parts))
+
+
+def _counted(category: str, unit: str, build: Callable[[float, str], Any], sure: Certainty) -> list[Rule]:
+    """The ways to count a unit: "2 kilos", "a kilo", "half a kilo", "dos millones de euros"."""
     return [
-        Rule(category, f"NUMBER {unit}", build, _has_sure_unit),
+        Rule(category, f"NUMBER {unit}", build, sure),
         Rule(category, f"a {unit}", lambda name: build(1, name), _is_no_rate),
         Rule(category, f"FRACTION of? a {unit}", build, always),
         Rule(
-            category,
-            f"NUMBER of {unit}",
-            lambda n, name: build(n, name) if n >= 10**6 or n % 1 else None,
-            _has_sure_unit,
+            category, f"NUMBER of {unit}", lambda n, of: build(n, of) if n >= 1e6 or n % 1 else None, if_last
         ),
     ]
 
@@ -90,71 +136,54 @@ def _units(category: str, unit: str) -> list[Rule]:
 RULES = [
     Rule("PERCENT", "NUMBER percent", sure=always),
     Rule("PERCENT", "FRACTION of? a percent", sure=always),
-    *_units("MONEY", "CURRENCY"),
-    Rule("MONEY", "NUMBER SYMBOL|CODE", Amount, _has_sure_unit),
+    # Money. A symbol belongs to the number that it touches.
+    *_counted("MONEY", "CURRENCY", Amount, if_last),
+    Rule("MONEY", "NUMBER SYMBOL|CODE", Amount, if_last),
+    Rule("MONEY", "NUMBER joined SYMBOL|PENNY", Amount, always, -1),
     Rule("SYMBOL", "CODE SYMBOL", lambda code, symbol: code if symbol == "$" else None, if_all),
-    Rule(
-        "PRICE", "SYMBOL|CODE NUMBER", lambda unit, value: Amount(value, unit), lambda _, parts: parts[0].sure
-    ),
-    Rule("PRICE", "SYMBOL|CODE NUMBER SUFFIX", lambda unit, n, scale: Amount(n * scale, unit), at_phrase_end),
-    Rule("PRICE", "SYMBOL|CODE NUMBER joined SUFFIX", lambda unit, n, scale: Amount(n * scale, unit), always),
+    Rule("PRICE", "SYMBOL|CODE NUMBER", _price, if_first),
+    Rule("PRICE", "SYMBOL joined NUMBER", _price, always, -1),
+    Rule("PRICE", "SYMBOL|CODE NUMBER SUFFIX", _price, at_phrase_end),
+    Rule("PRICE", "SYMBOL|CODE NUMBER joined SUFFIX", _price, always),
     Rule("MONEY", "PRICE"),
-    Rule("MONEY", "CURRENCY NUMBER", lambda unit, value: Amount(value, unit), never, 1),
-    Rule("MONEY", "PRICE INTEGER", _with_cents, never, 1),
+    Rule("MONEY", "CURRENCY NUMBER", _price, never, 1),
     Rule("MONEY", "PRICE CODE|CURRENCY", _named_twice),
-    Rule("MONEY", "sign PRICE", lambda money: Amount(-money.value, money.unit) if money.value > 0 else None),
-    Rule("MONEY", "NUMBER joined PENNY", Amount, always),
+    Rule("MONEY", "sign PRICE", lambda money: _negative(money) if money.value > 0 else None),
     Rule("MONEY", "NUMBER grand", lambda count: Amount(count * 1000, None), at_phrase_end),
     Rule("MONEY", "a grand", lambda: Amount(1000, None), at_phrase_end),
-    Rule("MONEY", "MONEY comma? and|with? MONEY", _with_named_cents),
-    Rule(
-        "MONEY",
-        "NUMBER CURRENCY|CODE with? INTEGER",
-        lambda n, unit, cents: _with_cents(Amount(n, unit), cents),
-        at_phrase_end,
-    ),
-    Rule(
-        "MONEY",
-        "NUMBER SYMBOL joined DIGITS",
-        lambda n, unit, cents: _with_cents(Amount(n, unit), int(cents)),
-    ),
-    Rule("MONEY", "MONEY and|with? INTEGER cents", _with_cents, always, -1),
+    Rule("MONEY", "MONEY comma? and|with? MONEY", _with_named_cents, if_first),
+    Rule("MONEY", "NUMBER CURRENCY|CODE with? INTEGER", _units_and_cents, _has_cents),
+    Rule("MONEY", "NUMBER joined SYMBOL joined DIGITS", _units_and_cents),
+    Rule("MONEY", "MONEY and|with? INTEGER cents", _with_cents, if_first, -1),
     Rule("MONEY", "MONEY and INTEGER", _with_cents, never, 1),
+    Rule("MONEY", "PRICE INTEGER", _with_cents, never, 1),
+    # Temperatures.
     Rule("TEMPERATURE", "NUMBER degrees SCALE_NAME?", Amount, always),
-    Rule("TEMPERATURE", "NUMBER SCALE_NAME", Amount, _has_sure_unit),
-    Rule("TEMPERATURE", "TEMPERATURE below_zero", lambda heat: Amount(-abs(heat.value), heat.unit), always),
+    Rule("TEMPERATURE", "NUMBER SCALE_NAME", Amount, if_last),
+    Rule("TEMPERATURE", "TEMPERATURE below_zero|below", _negative, if_first),
     Rule("TEMPERATURE", "NUMBER below_zero", lambda value: Amount(-abs(value), None), always),
-    *_units("QUANTITY", "MEASURE"),
+    # Quantities.
+    *_counted("QUANTITY", "MEASURE", Amount, if_last),
     Rule("QUANTITY", "NUMBER joined MEASURE", Amount, _is_no_name),
     Rule("QUANTITY", "NUMBER WEIGHT", Amount, _is_weighed, -1),
     Rule("QUANTITY", "FRACTION? a WEIGHT", lambda share, unit: Amount(share or 1, unit), _is_weighed, -1),
-    Rule(
-        "QUANTITY",
-        "QUANTITY and FRACTION",
-        lambda a, more: Amount(a.value + more, a.unit) if more < 1 else None,
-    ),
-    *_units("DURATION", "UNIT"),
-    Rule("DURATION", "NUMBER UNIT", Duration.of, at_phrase_end),
-    Rule("DURATION", "NUMBER more UNIT", Duration.of, always),
+    Rule("QUANTITY", "QUANTITY and FRACTION", _plus_share, if_first),
+    # Durations.
+    *_counted("DURATION", "UNIT", _duration, _is_a_duration),
+    Rule("DURATION", "~a WORDS UNIT", _duration, lambda _, parts: parts[-1].value == "second"),
+    Rule("DURATION", "FEW UNIT", _duration, if_last),
+    Rule("DURATION", "NUMBER|FEW more UNIT", _duration, always),
     Rule("DURATION", "a more UNIT", lambda unit: Duration.of(1, unit), always),
-    Rule("DURATION", "NUMBER MARK", Duration.of, never, 1),
-    Rule("DURATION", "UNIT and HALF", lambda unit, half: Duration.of(1 + half, unit)),
     Rule("DURATION", "all UNIT", lambda unit: Duration.of(1, unit), never),
-    Rule("DURATION", "~lasting ~about? DURATION"),
+    Rule("DURATION", "NUMBER MARK", _duration, never, 1),
     Rule("DURATION", "DIAL UNIT", _from_dial, if_all, 1),
-    Rule(
-        "DURATION",
-        "a and FRACTION UNIT",
-        lambda more, unit: Duration.of(1 + more, unit) if more < 1 else None,
-    ),
-    Rule("DURATION", "NUMBER UNITS", lambda count, units: Duration.of(count * units[0], units[1]), if_all),
-    Rule(
-        "DURATION",
-        "a? UNITS",
-        lambda units: Duration.of(*units),
-        lambda _, parts: len(parts) > 1 and parts[-1].sure,
-    ),
-    Rule("DURATION", "DURATION and? FRACTION", _plus_fraction),
+    Rule("DURATION", "NUMBER UNITS", _multiples, lambda _, parts: parts[1].sure or parts[0].value == 1),
+    Rule("DURATION", "a UNITS", lambda units: _multiples(1, units), _is_no_rate),
+    Rule("DURATION", "UNITS", lambda units: _multiples(1, units), never),
+    Rule("DURATION", "UNIT and HALF", lambda unit, half: _one_and(half, unit)),
+    Rule("DURATION", "a and FRACTION UNIT", _one_and),
+    Rule("DURATION", "DURATION and? FRACTION", _plus_fraction, if_first),
     Rule("DURATION", "DURATION comma? and? DURATION", Duration.then),
-    Rule("DURATION", "DURATION and? INTEGER", _plus_minutes, at_phrase_end, 1),
+    Rule("DURATION", "DURATION and? INTEGER", _plus_minutes, _has_minutes, 1),
+    Rule("DURATION", "~lasting ~about? DURATION"),
 ]

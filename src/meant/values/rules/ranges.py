@@ -2,10 +2,22 @@
 
 from collections.abc import Sequence
 
-from meant.values.chart import Chart, Item, Rule, always, at_phrase_end, if_all, if_any_at_phrase_end, never
+from meant.values.chart import (
+    Chart,
+    Item,
+    Rule,
+    always,
+    at_phrase_end,
+    if_all,
+    if_any_at_phrase_end,
+    if_last,
+    never,
+)
 from meant.values.dates import Current, Date, Expression, Shifted
 from meant.values.periods import DAY, SECONDS, Duration
-from meant.values.times import Lasting, Moment, Portion, Range, merge
+from meant.values.ranges import Lasting, Portion, Range
+from meant.values.rules.relative import NOW
+from meant.values.times import Moment, merge
 
 
 def _closed(first: Expression, last: Expression) -> Range | None:
@@ -13,13 +25,21 @@ def _closed(first: Expression, last: Expression) -> Range | None:
     for one, other in ((first, last), (last, first)):
         if isinstance(one, Moment) and not one.date and SECONDS[other.grain] >= DAY:
             return None
-    if isinstance(first, Moment) and isinstance(last, Moment) and first.clock and last.clock:
-        zone = first.clock.zone or last.clock.zone
-        first, last = (
-            first._replace(clock=first.clock._replace(zone=first.clock.zone or zone)),
-            last._replace(clock=last.clock._replace(zone=last.clock.zone or zone)),
-        )
+    if isinstance(first, Moment) and isinstance(last, Moment):
+        return Range(_in_zone_of(first, last), _in_zone_of(last, first))
     return Range(first, last)
+
+
+def _closed_alike(first: Expression, last: Expression) -> Range | None:
+    """For a word that means both "to" and "at": "ce soir à 8h" is one time."""
+    clocks = [isinstance(each, Moment) and each.clock is not None for each in (first, last)]
+    return _closed(first, last) if clocks[0] == clocks[1] else None
+
+
+def _in_zone_of(moment: Moment, other: Moment) -> Moment:
+    if moment.clock and other.clock and other.clock.zone and not moment.clock.zone:
+        return moment._replace(clock=moment.clock._replace(zone=other.clock.zone))
+    return moment
 
 
 def _up_to_day(first: Expression, day: int) -> Range | None:
@@ -27,11 +47,7 @@ def _up_to_day(first: Expression, day: int) -> Range | None:
 
 
 def _from_day(day: int, last: Expression) -> Range | None:
-    return (
-        Range(Date(day=day), last)
-        if last.grain == "day" and last.cycle != "week" and last != Current("day")
-        else None
-    )
+    return Range(Date(day=day), last) if isinstance(last, Date) and last.month and last.day else None
 
 
 def _on(context: Expression, times: Expression) -> Range | Lasting | None:
@@ -40,17 +56,23 @@ def _on(context: Expression, times: Expression) -> Range | Lasting | None:
         return times._replace(origin=start) if (start := merge(context, times.origin)) else None
     if not isinstance(times, Range):
         return None
-    if times.first == Current("second"):  # "Tuesday by 2"
-        times = times._replace(first=None)
     if isinstance(times.first, Moment):
         return times._replace(first=first) if (first := merge(context, times.first)) else None
-    if times.first is None and isinstance(times.last, Moment):
-        return times._replace(last=last) if (last := merge(context, times.last)) else None
+    if times.first in (None, NOW) and isinstance(times.last, Moment):
+        return times._replace(first=None, last=last) if (last := merge(context, times.last)) else None
     return None
 
 
-def _open(side: int, bound: Expression) -> Range:
+def _beyond(side: int, bound: Expression) -> Range:
     return Range(bound, None, strict=True) if side > 0 else Range(None, bound, strict=True)
+
+
+def _from(bound: Expression) -> Range:
+    return Range(bound, None)
+
+
+def _until(bound: Expression) -> Range:
+    return Range(None, bound)
 
 
 def _both_ends(first: Expression, second: Expression) -> Range | None:
@@ -60,34 +82,41 @@ def _both_ends(first: Expression, second: Expression) -> Range | None:
     return _closed(first.first, second.last) if first.first and second.last else None
 
 
-def _rest(whole: Expression) -> Range | None:
-    if not isinstance(whole, Current) or whole.steps:
+def _remainder(whole: Expression, ahead: bool = True) -> Range | None:
+    """What is left of the present day, week and so on, or what has gone of it."""
+    if not isinstance(whole, Current) or whole.steps or whole == NOW:
         return None
-    return Range(Current("second" if whole.grain == "day" else "day"), Portion(2, whole))
-
-
-def _so_far(whole: Expression) -> Range | None:
-    if not isinstance(whole, Current) or whole.steps:
-        return None
-    return Range(whole, Current("second" if whole.grain == "day" else "day"))
+    present = NOW if whole.grain == "day" else Current("day")
+    return Range(present, Portion(2, whole)) if ahead else Range(whole, present)
 
 
 def _decade(year: int) -> Lasting | None:
-    return None if year % 10 else Lasting(Duration((("year", 10),)), 1, Date(year))
+    return None if year % 10 else Lasting(Duration.of(10, "year"), 1, Date(year))
 
 
 def _starting(duration: Duration, start: Expression) -> Lasting | None:
-    """ "Tomorrow for 2 hours" does not say when they start."""
-    has_a_start = start.grain == "day" if SECONDS[duration.unit] >= DAY else SECONDS[start.grain] < DAY
-    return (
-        Lasting(duration, 1, start)
-        if has_a_start and not (isinstance(start, Moment) and not start.clock)
-        else None
-    )
+    """Hours need a time to start from, and days a date: "tomorrow for 2 hours" is no range."""
+    if isinstance(start, Moment) and not start.clock:
+        return None
+    fits = start.grain == "day" if SECONDS[duration.unit] >= DAY else SECONDS[start.grain] < DAY
+    return Lasting(duration, 1, start) if fits else None
+
+
+def _stay(nights: int, start: Expression) -> Lasting | None:
+    return _starting(Duration.of(nights, "day"), start)
 
 
 def _lasting(steps: int, duration: Duration) -> Lasting | None:
     return Lasting(duration, steps) if abs(steps) == 1 else None
+
+
+def _counted(count: float, steps: int, unit: str) -> Lasting | None:
+    return _lasting(steps, Duration.of(count, unit)) if count > 0 else None
+
+
+def _one_and(steps: int, unit: str, fraction: float | None) -> Lasting | None:
+    """Whereas "next week" is one of the calendar, "the next hour" starts now."""
+    return _counted(1 + (fraction or 0), steps, unit) if fraction or unit == "hour" else None
 
 
 def _is_a_time(chart: Chart, parts: Sequence[Item]) -> bool:
@@ -97,7 +126,8 @@ def _is_a_time(chart: Chart, parts: Sequence[Item]) -> bool:
 
 def _is_changed(chart: Chart, parts: Sequence[Item]) -> bool:
     """In "move it from Friday to Monday" there are two dates, and no range."""
-    return chart.mentions(parts[0].start, "change_cue") and parts[0].category != "between"
+    is_dashed = any(part.category in ("dash", "between") for part in parts)
+    return not is_dashed and chart.mentions(parts[0].start, "change_cue")
 
 
 def _is_a_start(chart: Chart, parts: Sequence[Item]) -> bool:
@@ -106,65 +136,52 @@ def _is_a_start(chart: Chart, parts: Sequence[Item]) -> bool:
 
 def _has_a_sure_end(chart: Chart, parts: Sequence[Item]) -> bool:
     """Two bare numbers make no range of time, but two names do: "from March to May"."""
-    named = all(
-        isinstance(part.value, Date) and not part.value.day for part in parts if part.value is not None
-    )
-    sure = if_any_at_phrase_end(chart, parts) or (named and at_phrase_end(chart, parts))
-    return sure and not (_is_changed(chart, parts) and parts[-2].category == "to")
+    first = parts[0] if parts[0].value is not None else parts[1]
+    if not first.sure and isinstance(first.value, Moment) and first.value.date:
+        return False  # "for 4 tomorrow until 9pm"
+    named = all(isinstance(end.value, Date) and not end.value.day for end in (first, parts[-1]))
+    named = named or chart.follows(parts[-1].first, "at")  # "de las 9 a las 5"
+    sure = at_phrase_end(chart, parts) if named and not parts[-1].sure else if_any_at_phrase_end(chart, parts)
+    return sure and not _is_changed(chart, parts)
 
 
 RULES = [
     Rule("BOUND", "DATE|MOMENT|INSTANT"),
+    # Both ends.
     Rule("RANGE", "from? BOUND to|dash BOUND", _closed, _has_a_sure_end, 1),
+    Rule("RANGE", "from BOUND to_or_at BOUND", _closed_alike, _has_a_sure_end, 1),
+    Rule("RANGE", "DATE to_or_at DATE", _closed, _has_a_sure_end, 1),
     Rule("RANGE", "between BOUND and|dash|to BOUND", _closed, _has_a_sure_end),
     Rule("RANGE", "from? DATE to|dash the? DAY", _up_to_day, _has_a_sure_end),
     Rule("RANGE", "between DATE and the? DAY", _up_to_day, if_any_at_phrase_end),
     Rule("RANGE", "from? the? DAY to|dash DATE", _from_day, _is_a_start, 1),
-    Rule("RANGE", "between the? DAY and DATE", _from_day, lambda _, parts: parts[-1].sure),
+    Rule("RANGE", "between the? DAY and DATE", _from_day, if_last),
+    Rule("RANGE", "RANGE comma? and|but? RANGE", _both_ends, if_all),
     Rule("RANGE", "DATE|MOMENT comma? RANGE", _on, if_any_at_phrase_end),
     Rule("RANGE", "RANGE comma|of? DATE", lambda times, date: _on(date, times), if_all, 1),
-    Rule("RANGE", "SIDE BOUND", _open, _is_a_time, 3),
-    Rule("RANGE", "RANGE comma? and|but? RANGE", _both_ends, if_all),
-    Rule("RANGE", "until BOUND", lambda bound: Range(None, bound), _is_a_time, 3),
-    Rule("RANGE", "by BOUND", lambda bound: Range(Current("second"), bound), cost=3),
-    Rule("RANGE", "since BOUND", lambda bound: Range(bound, None, past=True), _is_a_time, 3),
-    Rule("RANGE", "starting BOUND", lambda bound: Range(bound, None), _is_a_start, 3),
-    Rule("RANGE", "from? BOUND onwards", lambda bound: Range(bound, None), cost=3),
-    Rule("RANGE", "BOUND or_earlier", lambda bound: Range(None, bound), cost=3),
-    Rule("RANGE", "the? WHICH DURATION", _lasting, if_all),
-    Rule(
-        "RANGE",
-        "the? WHICH UNIT",
-        lambda steps, unit: _lasting(steps, Duration(((unit, 1),))) if unit == "hour" else None,
-    ),
-    Rule("RANGE", "the rolling UNIT", lambda unit: Lasting(Duration(((unit, 1),)), -1), cost=-1),
-    Rule(
-        "RANGE",
-        "the? WHICH UNIT and HALF|FRACTION",
-        lambda steps, unit, more: _lasting(steps, Duration(((unit, 1 + more),))),
-    ),
-    Rule(
-        "RANGE",
-        "the? NUMBER WHICH_OF_COUNT UNIT",
-        lambda n, steps, unit: _lasting(steps, Duration(((unit, abs(n)),))),
-        if_all,
-    ),
-    Rule("RANGE", "the? DURATION WHICH_AFTER", lambda duration, steps: _lasting(steps, duration), if_all, 1),
-    Rule("RANGE", "within DURATION", lambda duration: Range(Current("second"), Shifted(duration, 1)), always),
-    Rule(
-        "RANGE", "from|starting? BOUND lasting DURATION", lambda start, span: _starting(span, start), if_all
-    ),
-    Rule("RANGE", "lasting DURATION from|starting BOUND", _starting, if_all),
-    Rule("RANGE", "later WHOLE", _rest, if_all),
-    Rule("RANGE", "earlier WHOLE", _so_far, if_all),
     Rule("RANGE", "the? YEAR decade_suffix", _decade, at_phrase_end),
+    # One end.
+    Rule("RANGE", "SIDE BOUND", _beyond, _is_a_time, 3),
+    Rule("RANGE", "until BOUND", _until, _is_a_time, 3),
+    Rule("RANGE", "BOUND or_earlier", _until, cost=3),
+    Rule("RANGE", "by BOUND", lambda bound: Range(NOW, bound), cost=3),
+    Rule("RANGE", "since BOUND", lambda bound: Range(bound, None, past=True), _is_a_time, 3),
+    Rule("RANGE", "starting BOUND", _from, _is_a_start, 3),
+    Rule("RANGE", "from? BOUND onwards", _from, cost=3),
+    Rule("RANGE", "from BOUND on", _from, if_any_at_phrase_end, 3),
+    # An end and a duration.
+    Rule("RANGE", "the? WHICH DURATION", _lasting, if_all),
+    Rule("RANGE", "the? DURATION WHICH_AFTER", lambda duration, steps: _lasting(steps, duration), if_all, 1),
+    Rule("RANGE", "the? NUMBER WHICH_OF_COUNT UNIT", _counted, if_all),
+    Rule("RANGE", "the? WHICH UNIT", lambda steps, unit: _one_and(steps, unit, None)),
+    Rule("RANGE", "the? WHICH UNIT and FRACTION", _one_and),
+    Rule("RANGE", "the rolling UNIT", lambda unit: _counted(1, -1, unit), cost=-1),
+    Rule("RANGE", "within DURATION", lambda duration: Range(NOW, Shifted(duration, 1)), if_any_at_phrase_end),
+    Rule("RANGE", "from|starting? BOUND lasting DURATION", lambda at, span: _starting(span, at), if_all),
+    Rule("RANGE", "lasting DURATION from|starting BOUND", _starting, if_all),
     Rule("RANGE", "DURATION starting BOUND", _starting, never, 1),
-    Rule(
-        "RANGE",
-        "INTEGER nights from|starting DATE",
-        lambda n, start: _starting(Duration((("day", n),)), start),
-        if_all,
-        -1,
-    ),
-    Rule("RANGE", "the? rest of WHOLE", _rest, always),
+    Rule("RANGE", "INTEGER nights from|starting DATE", _stay, if_all, -1),
+    Rule("RANGE", "the? rest of WHOLE", _remainder, always),
+    Rule("RANGE", "later WHOLE", _remainder, if_all),
+    Rule("RANGE", "earlier WHOLE", lambda whole: _remainder(whole, ahead=False), if_all),
 ]

@@ -1,0 +1,131 @@
+"""Expressions for ranges of time, such as "3 to 5 March", "since Monday" or "the last 3 days"."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
+
+from meant.values.dates import Expression
+from meant.values.periods import DAY, SECONDS, Duration, Period, finer, floor, shift
+from meant.values.times import Moment
+
+
+class Range(NamedTuple):
+    """From `first` to `last`. One of them may be missing."""
+
+    first: Expression | None
+    last: Expression | None
+    strict: bool = False
+    """The one end is itself left out, as in "before Friday"."""
+    past: bool = False
+    """Whatever the tense, as in "since March"."""
+    grain: str = "day"
+    cycle: None = None
+
+    def periods(self, now: datetime, near: datetime) -> Iterator[Period]:
+        if self.first and self.last:
+            yield from _closed(self.first, self.last, now, near)
+        elif only := self.first or self.last:
+            for each in only.periods(now, near):
+                whole = each.bounds is not None or SECONDS[each.grain] >= DAY
+                if self.first:
+                    yield each._replace(bounds=(each.end if self.strict and whole else each.start, None))
+                elif self.strict:
+                    yield each._replace(bounds=(None, each.start), grain=finer(each.grain, "hour"))
+                else:
+                    yield each._replace(bounds=(None, each.end if each.bounds else each.start))
+
+
+def _closed(first: Expression, last: Expression, now: datetime, near: datetime) -> Iterator[Period]:
+    """The end that says more is placed first, and the other goes next to it: "3 to 5 March"."""
+    backwards = _rarity(last) > _rarity(first)
+    placed, other = (last, first) if backwards else (first, last)
+    for anchor in placed.periods(now, near):
+        pairs = [(each, anchor) if backwards else (anchor, each) for each in other.periods(now, anchor.start)]
+        pairs = [
+            (start, end)
+            for start, end in pairs
+            if start.start < end.start or (start.start < end.end and (start.grain != end.grain or end.bounds))
+        ]
+        if not pairs:
+            continue
+        if other.cycle == "day":  # the nearest hour, however seldom it is meant by itself
+            start, end = min(pairs, key=lambda pair: pair[1].start - pair[0].start)
+            cost = anchor.cost + 2 * (end.start - start.start > timedelta(hours=12))
+        else:
+            start, end = min(
+                pairs, key=lambda pair: (pair[0].cost + pair[1].cost, pair[1].start - pair[0].start)
+            )
+            cost = start.cost + end.cost
+        grain = end.grain if SECONDS[end.grain] >= DAY else finer(start.grain, end.grain)
+        yield Period(start.start, end.end, grain, cost, (start.start, end.end if end.bounds else end.start))
+
+
+def _rarity(expression: Expression) -> tuple[float, bool]:
+    ambiguous = isinstance(expression, Moment) and expression.clock and not expression.clock.exact
+    return SECONDS[expression.cycle] if expression.cycle else float("inf"), not ambiguous
+
+
+class Lasting(NamedTuple):
+    """A duration up to (-1) or from (1) the present, or from `origin`: "the last 3 days"."""
+
+    duration: Duration
+    sign: int
+    origin: Expression | None = None
+    grain: str = "day"
+    cycle: None = None
+
+    def periods(self, now: datetime, near: datetime) -> Iterator[Period]:
+        if self.origin:
+            for each in self.origin.periods(now, near):
+                end = self.duration.after(each.start, 1)
+                yield Period.between(
+                    each.start, end, each.cost, finer(finer(each.grain, self.duration.unit), "hour")
+                )
+            return
+        unit, today = self.duration.unit, floor(now, "day")
+        if SECONDS[unit] < DAY:
+            edge = floor(now, "second")
+            ends = sorted((edge, self.duration.after(edge, self.sign)), key=lambda time: time.astimezone(UTC))
+            yield Period.between(ends[0], ends[1], grain="second")
+        elif self.sign < 0:
+            yield Period(start := self.duration.after(today, -1), now, "day", 0, (start, today))
+        else:
+            yield Period.between(start := today + timedelta(1), self.duration.after(start, 1))
+        if SECONDS[unit] > DAY:  # whole weeks or months of the calendar, which is what quarters mostly are
+            edge = shift(floor(now, unit), unit, self.sign > 0)
+            ends = sorted((edge, self.duration.after(edge, self.sign)))
+            yield Period.between(ends[0], ends[1], -2 if unit == "quarter" else 2)
+
+
+_THIRDS = {
+    "day": ("hour", [(0, 9), (11, 14), (17, 24)]),
+    "week": ("day", [(0, 3), (1, 4), (4, 7)]),
+    "month": ("day", [(0, 10), (10, 20), (20, 31)]),
+    "quarter": ("month", [(0, 1), (1, 2), (2, 3)]),
+    "year": ("month", [(0, 3), (4, 8), (8, 12)]),
+}
+
+
+class Portion(NamedTuple):
+    """The start (0), middle (1) or end (2) of a period."""
+
+    third: int
+    of: Expression
+
+    @property
+    def grain(self) -> str:
+        return self.of.grain
+
+    @property
+    def cycle(self) -> str | None:
+        return self.of.cycle
+
+    def periods(self, now: datetime, near: datetime) -> Iterator[Period]:
+        for whole in self.of.periods(now, near):
+            if whole.bounds is None and whole.grain in _THIRDS:
+                unit, thirds = _THIRDS[whole.grain]
+                start, end = (min(shift(whole.start, unit, count), whole.end) for count in thirds[self.third])
+            else:
+                step = (whole.end - whole.start) / 3
+                start, end = (floor(whole.start + step * (self.third + more), "hour") for more in (0, 1))
+            yield Period.between(start, end, whole.cost)

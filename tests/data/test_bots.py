@@ -8,7 +8,7 @@ from meant.core.errors import DataError
 from meant.data import read, write
 
 ORDER = {"order": [r"\d{5}"]}
-RASA_LEXICON = Lexicon({"New York": ["NYC"], "Oslo": ["Christiania"]}, {"city": Lookup({"Oslo": []})}, ORDER)
+RASA_LEXICON = Lexicon({"Oslo": ["Christiania"]}, {"city": Lookup({"Oslo": []})}, ORDER)
 CITIES = {"Oslo": ["Christiania"]}
 
 
@@ -35,9 +35,7 @@ def test_rasa_yaml(fixtures):
         Example("who won the match", "out_of_scope"),
     ]
     assert line_numbers(dataset) == [5, 6, 9, 10, 11, 15, 18, 21]
-    assert dataset.lexicon == Lexicon(
-        {"New York": ["NYC"], "2": ["two"], **CITIES}, {"city": Lookup({"Oslo": [], "Tromsø": []})}, ORDER
-    )
+    assert dataset.lexicon == Lexicon(CITIES, {"city": Lookup({"Oslo": [], "Tromsø": []})}, ORDER)
     assert dataset.passed_over == {"metadata": 1, "stories, rules and responses": 1}
 
 

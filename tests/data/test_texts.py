@@ -1,13 +1,16 @@
 import gzip
 import io
 import os
+import pickle
 import sys
 import tracemalloc
 
 import pandas as pd
 import pytest
 
+from meant.core.context import NO_CONTEXT, Context
 from meant.core.errors import DataError
+from meant.data.cells import cell_of, json_text
 from meant.data.texts import open_texts
 
 
@@ -109,3 +112,28 @@ def test_memory_does_not_grow_with_the_input(put, monkeypatch):
     tracemalloc.stop()
     assert count == 10_000
     assert peak < path.stat().st_size / 10
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.jsonl", '{"text": "a", "context": {"locale": "de_CH", "x": 1}}\n{"text": "b", "context": "web"}'),
+        ("a.csv", 'text,context\na,"{""locale"": ""de-CH""}"\nb,web\n'),
+    ],
+)
+def test_a_context_is_an_object_and_anything_else_is_an_ordinary_cell(put, name, content):
+    with open_texts(put(name, content)) as texts:
+        first, second = texts
+    assert (first.context, second.context) == (Context(locale="de-CH"), NO_CONTEXT)
+    assert second.cells["context"] == "web"
+    with pytest.raises(DataError, match=rf"{name}:\d: The locale is"):
+        texts_of(put(name, content.replace("CH", "?")))
+
+
+@pytest.mark.parametrize(("name", "form"), [("a.jsonl", "{0}\n{0}\n"), ("a.json", "[{0}]")])
+def test_numbers_keep_their_digits(put, name, form):
+    line = '{"id": 0.12345678901234567890123, "x": [1.10, {"y": 1e400}], "z": 2.5, "text": "a"}'
+    with open_texts(put(name, form.format(line))) as texts:
+        cells = pickle.loads(pickle.dumps(dict(next(iter(texts)).cells)))
+    assert json_text(cells) == line
+    assert cell_of(cells["id"]) == "0.12345678901234567890123"

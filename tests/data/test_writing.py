@@ -5,12 +5,14 @@ import stat
 from dataclasses import replace
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
+from meant.core.context import NO_CONTEXT, Context
 from meant.core.dataset import Dataset, Example, Lexicon, Lookup, Span
 from meant.core.errors import MeantError, UsageError
 from meant.data import read, write
+from meant.data.built_in import KINDS
 from meant.data.cells import guarded, unguarded
 from meant.data.output import replacing
 
@@ -18,6 +20,7 @@ PROPERTY = settings(
     derandomize=True,
     deadline=None,
     max_examples=60,
+    phases=[Phase.generate],
     suppress_health_check=[HealthCheck.function_scoped_fixture],
 )
 AWKWARD = st.sampled_from("=+-@'\",;|\t\r\n \0#:\\1\x85\u2028\ufeff📦İß")
@@ -34,6 +37,7 @@ def examples(draw):
     span = Span(
         start, draw(st.integers(start + 1, len(text))), "slot", *draw(st.tuples(*[st.none() | NAMES] * 4))
     )
+    span = replace(span, parsed=draw(st.sampled_from([None, {"kind": "money", "value": 1.5, "unit": None}])))
     return Example(
         text,
         draw(st.none() | NAMES | st.lists(NAMES, min_size=1, max_size=3, unique=True).map(tuple)),
@@ -41,23 +45,35 @@ def examples(draw):
         draw(st.none() | st.dictionaries(NAMES, st.none() | NAMES, max_size=2)),
         draw(st.none() | TEXTS),
         draw(st.sampled_from([None, "dev", "test"])),
+        context=draw(st.sampled_from([NO_CONTEXT, Context("2027-03-01T09:30:00", "UTC", "en", ("a",), ())])),
     )
 
 
 SPELLINGS = st.dictionaries(
     NAMES, st.lists(st.sampled_from(["no", "1.0", "~", "é 📦"]), min_size=1, unique=True), min_size=1
 )
+LOOKUPS = st.builds(Lookup, SPELLINGS, st.booleans(), st.sampled_from([1.0, 0.5]), st.booleans())
 LEXICONS = st.builds(
     Lexicon,
     SPELLINGS,
-    st.dictionaries(NAMES | st.just("values"), st.builds(Lookup, SPELLINGS, st.booleans()), max_size=2),
+    st.dictionaries(NAMES | st.just("values"), LOOKUPS, max_size=2),
     st.dictionaries(NAMES, st.just([r"\d{5}", " a: '#' "]), max_size=1),
+    *[st.sets(NAMES, max_size=2)] * 2,
+    *[st.dictionaries(NAMES, st.sampled_from(KINDS), max_size=2)] * 2,
 )
 
 
 @pytest.mark.parametrize("name", ["out.jsonl", "out.csv", "out.tsv.gz"])
 @PROPERTY
-@given(st.builds(Dataset, st.lists(examples(), min_size=1, max_size=5), LEXICONS | st.builds(Lexicon)))
+@given(
+    st.builds(
+        Dataset,
+        st.lists(examples(), min_size=1, max_size=5),
+        LEXICONS | st.builds(Lexicon),
+        locale=st.sampled_from([None, "no"]),
+        timezone=st.sampled_from([None, "UTC"]),
+    )
+)
 def test_round_trips_are_exact(tmp_path, name, dataset):
     assert read(write(dataset, tmp_path / name)) == dataset
 

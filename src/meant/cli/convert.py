@@ -33,7 +33,7 @@ def convert(
     spans = counted(sum(len(example.slots) for example in dataset.examples), "span")
     lines = [f"Wrote {output} from {examples}, with {intents} and {spans}."]
     lines += [
-        f"Wrote the synonyms, lookups and patterns to {path}. Give both files as DATA." for path in lexicons
+        f"Wrote the lookups and other slot settings to {path}. Give both files as DATA." for path in lexicons
     ]
     for line in lines:
         typer.echo(printable(line), err=is_special(output))

@@ -2,20 +2,24 @@
 
 import ast
 import json
+import math
 import re
 import unicodedata
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
+from meant.core.context import NO_CONTEXT, Context
 from meant.core.dataset import OUT_OF_SCOPE
-from meant.core.errors import DataError
+from meant.core.errors import DataError, UsageError
+from meant.data.documents import WrittenNumber
 
 Intent = str | tuple[str, ...] | None
 
 # Apostrophes already in front count too, so that undoing the guard is exact. A negative number is harmless.
 _FORMULA = re.compile(r"'*(?!-\d+(\.\d+)?\Z)(?:[\t\r]|\s*[=+\-@＝＋－＠])")
 _QUOTED_LIST = re.compile(r"""\[\s*(?:(?:'[^'\\]*+'|"(?:[^"\\]|\\.)*+")\s*(?:,\s*|(?=\])))*+\]""")
+_encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
 
 def guarded(cell: str) -> str:
@@ -30,8 +34,19 @@ def unguarded(cell: str) -> str:
 def cell_of(value: Any) -> str:
     """Lists and mappings are JSON, and nothing is an empty cell."""
     if isinstance(value, list | tuple | dict):
-        return json.dumps(value, ensure_ascii=False, default=str)
+        return json_text(value)
     return "" if is_missing(value) else str(value)
+
+
+def json_text(value: Any) -> str:
+    """A cell's value as JSON. Numbers keep the digits that they were written with, and NaN is null."""
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(json_text, value))}]"
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{_encode(str(key))}: {json_text(each)}' for key, each in value.items())}}}"
+    if isinstance(value, WrittenNumber):
+        return value.written
+    return "null" if isinstance(value, float) and not math.isfinite(value) else _encode(value)
 
 
 def intent_cell(intent: str | Iterable[str] | None) -> str:
@@ -69,6 +84,17 @@ def text_in(value: Any, place: str) -> str | None:
     if isinstance(value, Iterable):
         raise DataError(f"{place}: found a {type(value).__name__} where a text belongs. Give one string.")
     return None if is_missing(value) else scalar_text(value)
+
+
+def context_in(value: Any, place: str) -> Context:
+    """The context that an object, or a cell of JSON, gives. Any other value is an ordinary column's."""
+    if not isinstance(given := decoded(value), Mapping):
+        return NO_CONTEXT
+    try:
+        context = Context.of(given, strict=False)
+    except UsageError as error:
+        raise DataError(f"{place}: {error}") from None
+    return NO_CONTEXT if context == NO_CONTEXT else context
 
 
 def decoded(value: Any) -> Any:

@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, cast
 
 from meant.core.errors import DataError
@@ -35,6 +36,13 @@ class Entry(dict[str, Any]):
         if (value := whole_number(self.get(key))) is None:
             raise self._expected("a whole number", key)
         return value
+
+    def share(self, key: str) -> float:
+        """A number from 0 to 1, which is 1 where it is not given."""
+        with suppress(ValueError):
+            if 0 <= (value := float(self.optional_text(key) or 1)) <= 1:
+                return value
+        raise self._expected("a number from 0 to 1", key)
 
     def flag(self, key: str, default: bool = False) -> bool:
         value = self.get(key)
@@ -81,6 +89,22 @@ def whole_number(value: Any) -> int | None:
     return int(digits[1]) if digits else None
 
 
+class WrittenNumber(float):
+    """A JSON number that a float would round or respell, such as 1.10. It prints as it was written."""
+
+    written: str
+
+    def __repr__(self) -> str:
+        return self.written
+
+
+def parse_float(written: str) -> float:
+    if repr(number := float(written)) != written:
+        number = WrittenNumber(written)
+        number.written = written
+    return number
+
+
 class Scalar(str):
     """A YAML scalar as it was written: `yes` and `007` stay text."""
 
@@ -105,7 +129,7 @@ def parse_json(text: str, name: str) -> Any:
             repeated[len(closed) - 1] = Counter(key for key, _ in pairs).most_common(1)[0][0]
         return entry
 
-    value = decode_json(json.JSONDecoder(object_pairs_hook=keep), text, name, 1)
+    value = decode_json(json.JSONDecoder(object_pairs_hook=keep, parse_float=parse_float), text, name, 1)
     one_line = "\n" not in text.strip()
     for entry, (line, offset) in zip(closed, object_starts(text, name, 1), strict=True):
         entry.place = f"{name}:{line}:{offset + 1}" if one_line else f"{name}:{line}"

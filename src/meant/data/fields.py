@@ -26,6 +26,7 @@ class Fields:
     slots: str | None
     clean: str | None
     split: str | None
+    context: str | None
     confidence: str | None
     """Set where the labels are a model's answers."""
 
@@ -66,7 +67,7 @@ def fields_among(
 
     confidence = first("predicted confidence", "confidence") if label in answers else None
     slots, split = first("slots", "entities"), first("split", "partition", "dataset")
-    return Fields(text, label, questions, slots, first("clean"), split, confidence)
+    return Fields(text, label, questions, slots, first("clean"), split, first("context"), confidence)
 
 
 def _answer_columns(names: Sequence[str]) -> list[str]:

@@ -1,18 +1,25 @@
 """The Dataset that formats fill, and the checks that all of them get."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Literal
 
+from meant.core.context import check_locale, parse_timezone
 from meant.core.dataset import Dataset, Example, Lookup, Span
-from meant.core.errors import DataError
+from meant.core.errors import DataError, UsageError
 from meant.core.limits import MAX_FILE_BYTES, MAX_INTENTS, MAX_TEXT_CHARACTERS
 from meant.core.patterns import problem_with
 from meant.core.progress import log
 from meant.core.text import printable
+from meant.data.built_in import kind_of, type_named
 from meant.data.cells import intent_named
 from meant.data.columns import Wanted, listed
 from meant.data.files import File
+from meant.data.templates.expansion import Template, expand
+from meant.data.templates.syntax import Parts
+from meant.data.templates.values import SlotValues
 
 Split = Literal["dev", "test"]
 
@@ -41,6 +48,18 @@ class Reading:
     """Every file of the source, for formats whose files depend on each other."""
     taken: set[str] = field(default_factory=set)
     """The names of the files that have been read, so that none is read twice."""
+    descriptions: dict[str, str] = field(default_factory=dict)
+    """Each intent that a source declares, with or without examples, and its description or ""."""
+    needs_marks: set[str] = field(default_factory=set)
+    """Lookups and patterns that are only hints unless an example marks a slot of their name."""
+    regex_extractor: Literal["cased", "uncased"] | None = None
+    """Set where Rasa's pipeline extracts the marked ones of those under every intent."""
+    _declared_at: dict[str, str] = field(default_factory=dict)
+    _templates: list[Template] = field(default_factory=list)
+    _types: dict[str, str] = field(default_factory=dict)
+    _built_ins: set[str] = field(default_factory=set)
+    _locales: set[str] = field(default_factory=set)
+    _split: Split | None = None
     _first_places: dict[str, str] = field(default_factory=dict)
     _characters: int = 0
 
@@ -55,6 +74,19 @@ class Reading:
         else:
             self.keep(Example(text, intent_named(label), tuple(spans), split=split, place=place))
 
+    def add_template(self, parts: Parts, label: str, place: str, *, foreign: bool = False) -> None:
+        """Its sentences come last, when every file has given its lookups."""
+        if all(isinstance(part, str) for part in parts) or not label.strip():
+            self.add("".join(map(str, parts)).strip(), label, (), place)
+        else:
+            self._templates.append(Template(parts, intent_named(label), place, self._split, foreign))
+
+    def declare_intent(self, label: str, place: str, description: str | None = None) -> None:
+        """If it ends with no example, it is counted as lost."""
+        if intent := intent_named(label):
+            self._declared_at.setdefault(intent, place)
+            self.descriptions[intent] = description or self.descriptions.get(intent, "")
+
     def keep(self, example: Example) -> None:
         check_length(example.text, example.place)
         for span in example.slots:
@@ -63,6 +95,8 @@ class Reading:
                     f"{example.place}: the span {span.name!r} runs from {span.start} to {span.end}, which is "
                     f"no part of a text of {len(example.text)} characters. Correct its offsets."
                 )
+        if self._split and not example.split:
+            example = replace(example, split=self._split)
         self.dataset.examples.append(example)
 
     def count_characters(self, count: int, place: str) -> None:
@@ -74,30 +108,69 @@ class Reading:
                 f"{MAX_FILE_BYTES >> 30} GB. Use a part of it."
             )
 
-    def hold_out(self, first: int, split: Split | None) -> None:
-        """Marks the examples from the given index on, where their file or sheet is named as a split."""
-        examples = self.dataset.examples
-        if split:
-            examples[first:] = [
-                replace(example, split=example.split or split) for example in examples[first:]
-            ]
+    @contextmanager
+    def holding_out(self, split: Split | None) -> Iterator[None]:
+        """Marks what is read meanwhile, where a file or sheet is named as a split."""
+        outer, self._split = self._split, split or self._split
+        try:
+            yield
+        finally:
+            self._split = outer
 
     def add_synonyms(self, value: str, spellings: Iterable[str]) -> None:
         if others := _others(value, spellings):
             self.dataset.lexicon.synonyms.setdefault(value, []).extend(others)
 
     def add_lookup(
-        self, name: str, values: Iterable[tuple[str, Iterable[str]]], closed: bool = False
+        self,
+        name: str,
+        values: Iterable[tuple[str, Iterable[str]]],
+        closed: bool = False,
+        *,
+        strictness: float = 1.0,
+        matches_canonical: bool = True,
     ) -> None:
-        """`values` pairs each canonical value with its spellings."""
+        """`values` pairs each canonical value with its spellings. Lookups of one name add up."""
         lookups = self.dataset.lexicon.lookups
-        lookup = lookups.get(name, Lookup(closed=closed))
+        lookup = lookups.get(name, Lookup({}, closed, strictness, matches_canonical))
         lookup.closed &= closed
+        lookup.strictness = min(lookup.strictness, strictness)
+        if lookup.matches_canonical and not matches_canonical:
+            lookup.values = {value: [value, *others] for value, others in lookup.values.items()}
+            lookup.matches_canonical = False
         for value, spellings in values:
             if value := value.strip():
-                lookup.values.setdefault(value, []).extend(_others(value, spellings))
+                known = lookup.values.setdefault(value, [])
+                if lookup.matches_canonical:
+                    known += _others(value, spellings)
+                else:
+                    known += _others("", [value, *spellings] if matches_canonical else spellings)
         if lookup.values:
             lookups[name] = lookup
+
+    def add_built_in(self, name: str, place: str, *, of: str | None = None, everywhere: bool = False) -> None:
+        """An entity is a platform's built-in type, or is `of` one. `everywhere` finds it without marks."""
+        lexicon, type_ = self.dataset.lexicon, type_named(of or name)
+        if type_:
+            self._types.setdefault(name, type_)
+        if kind := kind_of(type_):
+            lexicon.kinds.setdefault(name, kind)
+            if everywhere:
+                lexicon.value_slots.setdefault(name, kind)
+        elif type_ != "free text" and (of or name) not in self._built_ins:
+            self._built_ins.add(of or name)
+            self.pass_over("built-in entity types that meant learns from the examples alone", place)
+
+    def add_settings(self, locale: str | None, timezone: str | None, place: str) -> None:
+        """An export's own locale and time zone. One that is not known here is counted."""
+        try:
+            if locale:
+                language, *rest = check_locale(locale).split("-")
+                self._locales.add("-".join([language.lower(), *(each.upper() for each in rest)]))
+            if timezone:
+                self.dataset.timezone = self.dataset.timezone or parse_timezone(timezone).key
+        except UsageError:
+            self.pass_over("locales and time zones that are not known", place)
 
     def add_pattern(self, name: str, pattern: str, place: str, *, foreign: bool = False) -> None:
         """Another platform's dialect is not the user's mistake, so a `foreign` pattern may be passed over."""
@@ -112,9 +185,6 @@ class Reading:
         if count:
             self.dataset.passed_over[kind] += count
             self._first_places.setdefault(kind, place)
-
-    def pass_built_in(self, place: str) -> None:
-        self.pass_over("built-in entity types, which are learned from the examples alone", place)
 
     def chosen_language(self, languages: Iterable[str], name: str) -> str | None:
         """The one of an export's languages that the user asked for. `pt` finds `pt-br`."""
@@ -131,6 +201,11 @@ class Reading:
 
     def finish(self, source: str) -> Dataset:
         dataset, lexicon = self.dataset, self.dataset.lexicon
+        dataset.locale = dataset.locale or _shared_locale(self._locales)
+        self._expand_templates()
+        self._settle_hints()
+        for intent in sorted(self._declared_at.keys() - dataset.intents) if self._declared_at else ():
+            self.pass_over("intents with no examples", self._declared_at[intent])
         passed_over = "; ".join(
             f"{kind}: {dataset.passed_over[kind]:,} (first at {printable(place)})"
             for kind, place in self._first_places.items()
@@ -152,6 +227,30 @@ class Reading:
         if passed_over:
             log.warning("Passed over %s.", passed_over)
         return dataset
+
+    def _expand_templates(self) -> None:
+        if self._templates:
+            lacking = partial(self.pass_over, "template slots with no values, filled with stand-ins")
+            for example in expand(self._templates, SlotValues(self.dataset, self._types, lacking)):
+                self.count_characters(len(example.text), example.place)
+                self.keep(example)
+
+    def _settle_hints(self) -> None:
+        lexicon = self.dataset.lexicon
+        if named := self.needs_marks & {*lexicon.lookups, *lexicon.patterns}:
+            spans = (span for example in self.dataset.examples for span in example.slots)
+            marked = named & {name for span in spans for name in (span.name, span.entity)}
+            lexicon.hints |= named - marked - lexicon.global_slots
+            if self.regex_extractor:
+                lexicon.global_slots |= marked - lexicon.hints
+            for name in marked & lexicon.patterns.keys() if self.regex_extractor == "uncased" else ():
+                lexicon.patterns[name] = [f"(?i){pattern}" for pattern in lexicon.patterns[name]]
+
+
+def _shared_locale(locales: set[str]) -> str | None:
+    """The one locale, or the language that several have in common."""
+    shared = {locale.partition("-")[0] for locale in locales} if len(locales) > 1 else locales
+    return next(iter(shared)) if len(shared) == 1 else None
 
 
 def _others(value: str, spellings: Iterable[str]) -> list[str]:

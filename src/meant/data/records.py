@@ -5,9 +5,10 @@ from dataclasses import fields
 from functools import lru_cache
 from typing import Any
 
+from meant.core.context import NO_CONTEXT
 from meant.core.dataset import Example, Span
 from meant.core.errors import DataError
-from meant.data.cells import Intent, decoded, intent_in, intents_named, is_missing, text_in
+from meant.data.cells import Intent, context_in, decoded, intent_in, intents_named, is_missing, text_in
 from meant.data.columns import LABEL, TEXT
 from meant.data.fields import Fields, field_names, fields_among, questions_column
 from meant.data.reading import Reading, split_named
@@ -24,10 +25,12 @@ def record_of(example: Example) -> dict[str, Any]:
     """An example as our JSON Lines spell it."""
     slots = [
         {name: value for name in _SPAN_FIELDS if (value := getattr(span, name)) is not None}
+        | ({"parsed": dict(span.parsed)} if span.parsed else {})
         for span in example.slots
     ]
     labels = None if example.labels is None else dict(example.labels)
     optional = {"slots": slots or None, "labels": labels, "clean": example.clean, "split": example.split}
+    optional["context"] = example.context.to_dict() or None
     given = {key: value for key, value in optional.items() if value is not None}
     return {"text": example.text, "intent": example.intent, **given}
 
@@ -89,7 +92,8 @@ def _read_record(record: Record, found: Fields, place: str, reading: Reading) ->
     clean = record.get(found.clean) if found.clean else None
     split = split_named(record.get(found.split)) if found.split else None
     transcript = clean if isinstance(clean, str) and clean else None
-    return reading.keep(Example(text, intent or None, slots, answers, transcript, split, place))
+    context = context_in(record.get(found.context), place) if found.context else NO_CONTEXT
+    return reading.keep(Example(text, intent or None, slots, answers, transcript, split, place, context))
 
 
 def _is_unsure(confidence: Any) -> bool:

@@ -142,7 +142,7 @@ def _read_file(file: File, reading: Reading) -> None:
 
 def _read_folder(files: dict[Parts, File], reading: Reading) -> None:
     """Tables without known columns, and then plain text, are read only if nothing surer is there."""
-    examples, wanted = reading.dataset.examples, reading.columns
+    wanted = reading.columns
     splits = dict(zip(files, splits_by_name(list(files)), strict=True))
     any_format = split_texts(files)
     unclear: dict[Parts, ColumnError] = {}
@@ -155,13 +155,12 @@ def _read_folder(files: dict[Parts, File], reading: Reading) -> None:
         for parts, file in files.items():
             formats = [each for each in FORMATS if parts in any_format or file.suffix in each.suffixes]
             if file.name not in reading.taken and (reader := format_of(file, formats)):
-                first = len(examples)
                 try:
-                    reader.read(file, reading)
+                    with reading.holding_out(splits[parts]):
+                        reader.read(file, reading)
                     reading.taken.add(file.name)
                 except ColumnError as error:
                     unclear[parts] = error
-                reading.hold_out(first, splits[parts])
         if len(unread()) < len(files):
             break
     reading.columns = wanted

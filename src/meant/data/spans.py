@@ -63,4 +63,16 @@ def span_in(item: Mapping[str, Any], text: str, place: str, offset: int = 0) -> 
         None if entity == name else entity,
         entry.optional_text("role"),
         entry.optional_text("group"),
+        _parsed(entry.get("parsed"), name, place),
     )
+
+
+def _parsed(value: Any, name: str, place: str) -> dict[str, Any] | None:
+    if value is None:
+        return None
+    if not (isinstance(parsed := decoded(value), Mapping) and isinstance(parsed.get("kind"), str)):
+        raise DataError(
+            f"{place}: 'parsed' of the span {name!r} has no kind. "
+            'Write it as {"kind": "number", "value": 2}.'
+        )
+    return dict(parsed)

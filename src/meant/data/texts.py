@@ -14,9 +14,10 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
+from meant.core.context import NO_CONTEXT, Context
 from meant.core.errors import DataError, UsageError
 from meant.core.limits import MAX_TEXT_CHARACTERS
-from meant.data.cells import text_in
+from meant.data.cells import context_in, text_in
 from meant.data.columns import TEXT, Wanted
 from meant.data.fields import field_names
 from meant.data.files import ZIP_MAGIC, File, encoding_of, input_errors, suffix_of, unzipped
@@ -35,6 +36,7 @@ class Row(NamedTuple):
     text: str
     cells: Record
     """The input's values by column. A short row, or a JSON object, may lack some."""
+    context: Context = NO_CONTEXT
 
 
 class Texts:
@@ -195,4 +197,7 @@ def _rows(records: Iterable[tuple[int, Record]], column: str, name: str) -> Iter
             text = text_in(text, f"{name}:{number}") or ""
         if len(text) > MAX_TEXT_CHARACTERS:
             check_length(text, f"{name}:{number}")
-        yield Row(text, record)
+        if context := record.get("context") or record.get("Context"):
+            yield Row(text, record, context_in(context, f"{name}:{number}"))
+        else:
+            yield Row(text, record)

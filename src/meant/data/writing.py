@@ -10,6 +10,7 @@ from meant.core.errors import UsageError
 from meant.core.progress import log
 from meant.data.files import suffix_of
 from meant.data.formats import FORMATS
+from meant.data.formats.lexicon import lexicon_yaml
 from meant.data.output import is_special, replacing
 
 
@@ -26,16 +27,16 @@ def write(
     if suffix not in writers:
         raise UsageError(f"Cannot tell what to write as {path}. End its name in one of {', '.join(writers)}.")
     writer = writers[suffix].module
-    needs_lexicon = bool(dataset.lexicon) and not writer.HOLDS_LEXICON
+    lexicon = "" if writer.HOLDS_LEXICON else lexicon_yaml(dataset)
     written = [path]
     with ExitStack() as outputs:
         stream = outputs.enter_context(replacing(path, inputs=inputs))
         lost = writer.write(dataset, stream, suffix)
         stream.flush()  # a full disk shows before the lexicon is replaced
-        if needs_lexicon and is_special(path):
+        if lexicon and is_special(path):
             lost["lexicons, which need a file of their own"] = 1
-        elif needs_lexicon:
-            written.append(_write_lexicon(dataset, path, inputs))
+        elif lexicon:
+            written.append(_write_lexicon(lexicon, path, inputs))
     if lost:
         log.warning(
             "%s cannot hold %s.", path, "; ".join(f"{kind}: {count:,}" for kind, count in lost.items())
@@ -43,11 +44,8 @@ def write(
     return written
 
 
-def _write_lexicon(dataset: Dataset, beside: Path, inputs: list[str | os.PathLike[str]]) -> Path:
-    from meant.data.formats.lexicon import lexicon_yaml
-
+def _write_lexicon(text: str, beside: Path, inputs: list[str | os.PathLike[str]]) -> Path:
     path = beside.with_name(Path(beside.name.removesuffix(".gz")).stem + ".lexicon.yml")
-    text = lexicon_yaml(dataset.lexicon)
     # Converting `bot.jsonl` and its lexicon to `bot.csv` leads to the same name, and needs no writing.
     if path.is_file() and path.read_bytes() == text.encode():
         return path

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from meant.core.dataset import Span
+from meant.data.built_in import is_built_in
+from meant.data.reading import Reading
 
 
 class Chunk(NamedTuple):
@@ -22,3 +24,9 @@ def joined(chunks: Iterable[Chunk]) -> tuple[str, list[Span]]:
         pieces.append(text)
         length += len(text)
     return "".join(pieces), spans
+
+
+def add_built_ins(spans: Iterable[Span], place: str, reading: Reading) -> None:
+    for span in spans:
+        if is_built_in(entity := span.entity or span.name):
+            reading.add_built_in(entity, place)

@@ -63,4 +63,4 @@ def read(file: File, reading: Reading) -> None:
         for pattern in wanted(entity.entry("regex").entries("expressions"), "patterns"):
             reading.add_pattern(name, pattern.text("regexPattern"), pattern.place, foreign=True)
         for prebuilt in entity.entries("prebuilts"):
-            reading.pass_built_in(prebuilt.place)
+            reading.add_built_in(name, prebuilt.place, of=prebuilt.text("category"))

@@ -10,7 +10,7 @@ from meant.core.errors import DataError
 from meant.data.documents import Entry, entry_at
 from meant.data.files import File
 from meant.data.folders import is_litter
-from meant.data.formats.chunks import Chunk, joined
+from meant.data.formats.chunks import Chunk, add_built_ins, joined
 from meant.data.reading import Reading
 
 Parts = dict[str, list[Entry]]
@@ -41,7 +41,6 @@ def read(file: File, reading: Reading) -> None:
                 )
         return parts.get(wanted, [])
 
-    built_in: dict[str, str] = {}
     for intent, parts in _definitions(file, "intents", "usersays", reading):
         label = OUT_OF_SCOPE if intent.flag("fallbackIntent") else intent.text("name")
         # The oldest exports keep the phrases in the intent's own file.
@@ -54,11 +53,7 @@ def read(file: File, reading: Reading) -> None:
                 reading.pass_over("template phrases", phrase.place)
                 continue
             reading.add(text, label, spans, phrase.place)
-            for span in spans:
-                if (entity_name := span.entity or span.name).startswith("sys.") and entity_name != "sys.any":
-                    built_in.setdefault(entity_name, phrase.place)
-    for place in built_in.values():
-        reading.pass_built_in(place)
+            add_built_ins(spans, phrase.place, reading)
     for entity, parts in _definitions(file, "entities", "entries", reading):
         _add_entity(entity, in_language(parts, "entity entries") + entity.entries("entries"), reading)
 

@@ -9,7 +9,7 @@ from typing import Any, TextIO
 from meant.core.dataset import Dataset
 from meant.core.errors import DataError
 from meant.core.limits import MAX_NESTING
-from meant.data.documents import decode_json, object_starts
+from meant.data.documents import decode_json, object_starts, parse_float
 from meant.data.files import File, split_lines
 from meant.data.reading import Reading
 from meant.data.records import read_records, record_of
@@ -38,7 +38,7 @@ def read(file: File, reading: Reading) -> None:
 
 def objects(lines: Iterable[str], name: str) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each line's number and object. A blank line gives an empty one, and a bare string is a text."""
-    decoder = json.JSONDecoder()
+    decoder = json.JSONDecoder(parse_float=parse_float)
     for number, line in enumerate(lines, 1):
         # Files that were joined end to end keep their byte-order marks.
         line = line.lstrip("\ufeff").strip()

@@ -19,9 +19,8 @@ def recognises(file: File) -> bool:
 def read(file: File, reading: Reading) -> None:
     lists = lists_in(file, reading.columns.text)
     for rows, split in zip(lists.values(), splits_by_name([(key,) for key in lists]), strict=True):
-        first = len(reading.dataset.examples)
-        read_records([(row.place, row) for row in rows], reading)
-        reading.hold_out(first, split)
+        with reading.holding_out(split):
+            read_records([(row.place, row) for row in rows], reading)
 
 
 def lists_in(file: File, text_column: str | None) -> dict[str, list[Entry]]:

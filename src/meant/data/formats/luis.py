@@ -40,9 +40,9 @@ def read(file: File, reading: Reading) -> None:
     for entity in app.entries("regex_entities"):
         reading.add_pattern(entity.text("name"), entity.text("regexPattern"), entity.place, foreign=True)
     for entity in app.entries("prebuiltEntities"):
-        reading.pass_built_in(entity.place)
-    for _ in app.items_of("bing_entities"):
-        reading.pass_built_in(file.name)
+        reading.add_built_in(entity.text("name"), entity.place, everywhere=True)
+    for name in app.texts("bing_entities"):
+        reading.add_built_in(name, file.name, everywhere=True)
     for key, kind in _FEATURES.items():
         for feature in app.entries(key):
             reading.pass_over(kind, feature.place)

@@ -27,7 +27,8 @@ def add_section(kind: str, name: str, items: Iterable[tuple[str, str]], reading:
     name = name.strip()
     if kind == "intent":
         for place, item in items:
-            add_example(*without_markup(item, place), name, place, reading)
+            text, spans = without_markup(item, place)
+            reading.add(text, name, spans, place)
     elif kind == "synonym":
         reading.add_synonyms(name, (item for _, item in items))
     elif kind == "lookup":
@@ -35,13 +36,6 @@ def add_section(kind: str, name: str, items: Iterable[tuple[str, str]], reading:
     else:
         for place, item in items:
             reading.add_pattern(name, item, place, foreign=True)
-
-
-def add_example(text: str, spans: list[Span], intent: str | None, place: str, reading: Reading) -> None:
-    reading.add(text, intent, spans, place)
-    for span in spans:
-        if span.value:
-            reading.add_synonyms(span.value, [text[span.start : span.end]])
 
 
 def without_markup(marked: str, place: str) -> tuple[str, list[Span]]:

@@ -16,7 +16,7 @@ def read(file: File, reading: Reading) -> None:
         for example in data.entries(key):
             text, place = example.text("text"), example.place
             spans = [span_in(entity, text, entity.place) for entity in example.entries("entities")]
-            rasa.add_example(text, spans, example.optional_text("intent"), place, reading)
+            reading.add(text, example.optional_text("intent"), spans, place)
     for synonym in data.entries("entity_synonyms"):
         reading.add_synonyms(synonym.text("value"), synonym.texts("synonyms"))
     for feature in data.entries("regex_features"):

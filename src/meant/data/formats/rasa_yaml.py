@@ -101,6 +101,8 @@ def _marked(example: Example, lost: Counter[str]) -> str:
     lost["lists of intents, joined with +"] += isinstance(example.intent, tuple)
     lost["test and dev marks (those rows are written as training data)"] += example.split is not None
     lost["answers to several questions"] += example.labels is not None
+    lost["contexts"] += bool(example.context.to_dict())
+    lost["parsed values"] += sum(span.parsed is not None for span in example.slots)
     lost["reference transcripts"] += example.clean is not None
     lost["entity types that differ from the slot's name"] += sum(bool(span.entity) for span in example.slots)
     lost["spaces round a text"] += example.text != example.text.strip()

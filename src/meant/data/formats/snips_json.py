@@ -1,8 +1,9 @@
 """The JSON data set of Snips NLU."""
 
+from meant.data.built_in import is_built_in
 from meant.data.documents import Entry
 from meant.data.files import File
-from meant.data.formats.chunks import Chunk, joined
+from meant.data.formats.chunks import Chunk, add_built_ins, joined
 from meant.data.reading import Reading
 
 
@@ -26,6 +27,8 @@ def _is_utterance(value: object) -> bool:
 
 
 def read(file: File, reading: Reading) -> None:
+    if isinstance(language := file.json.get("language"), str):
+        reading.add_settings(language, None, file.name)
     for name, utterances in _utterances(file).items():
         for utterance in utterances:
             text, spans = joined(
@@ -33,6 +36,7 @@ def read(file: File, reading: Reading) -> None:
                 for chunk in utterance.entries("data")
             )
             reading.add(text, name, spans, utterance.place)
+            add_built_ins(spans, utterance.place, reading)
     entities = file.json.entry("entities")
     for name in entities:
         entity = entities.entry(name)
@@ -41,10 +45,12 @@ def read(file: File, reading: Reading) -> None:
 
 
 def add_entity(name: str, values: list[tuple[str, list[str]]], options: Entry, reading: Reading) -> None:
-    if name.startswith("snips/"):
-        reading.pass_built_in(options.place)
+    if is_built_in(name):
+        reading.add_built_in(name, options.place)
     if not options.flag("use_synonyms", default=True):
         unused = sum(len(synonyms) for _, synonyms in values)
         reading.pass_over("synonyms that the entity turns off", options.place, unused)
         values = [(value, []) for value, _ in values]
-    reading.add_lookup(name, values, closed=not options.flag("automatically_extensible", default=True))
+    closed = not options.flag("automatically_extensible", default=True)
+    reading.add_lookup(name, values, closed, strictness=options.share("matching_strictness"))
+    reading.needs_marks.add(name)

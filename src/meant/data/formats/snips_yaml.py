@@ -6,27 +6,14 @@ from collections.abc import Iterator
 from itertools import cycle
 
 from meant.core.errors import DataError
+from meant.data.built_in import is_built_in, sample_texts, type_named
 from meant.data.documents import Entry, Scalar, entry_at
 from meant.data.files import File
-from meant.data.formats.chunks import Chunk, joined
+from meant.data.formats.chunks import Chunk, add_built_ins, joined
 from meant.data.formats.snips_json import add_entity
 from meant.data.reading import Reading
 
 _SLOT = re.compile(r"\[([^\[\]:]++)(?::([^\[\]]++))?\](?:\(([^)]{0,1000}+)\))?")
-_BUILT_IN_VALUES = {
-    "snips/amountOfMoney": ["20 dollars", "€5", "$12.50"],
-    "snips/date": ["tomorrow", "on Friday", "March 3"],
-    "snips/datePeriod": ["next week", "in June", "this weekend"],
-    "snips/datetime": ["tomorrow", "at 6 pm", "on Friday at noon"],
-    "snips/duration": ["ten minutes", "2 hours", "a week"],
-    "snips/number": ["3", "twelve", "250"],
-    "snips/ordinal": ["first", "2nd", "tenth"],
-    "snips/percentage": ["20%", "fifty percent"],
-    "snips/temperature": ["21 degrees", "70°F"],
-    "snips/time": ["at 6 pm", "noon", "7:30"],
-    "snips/timePeriod": ["tonight", "from 2 to 4 pm"],
-}
-"""For a slot that is written without a text. English, and model-written."""
 
 
 def recognises(file: File) -> bool:
@@ -49,16 +36,12 @@ def read(file: File, reading: Reading) -> None:
             else:
                 reading.pass_over("documents that are no intent or entity", document.place)
 
-    built_in: dict[str, str] = {}
-    for _, place, chunks in utterances:
-        for chunk in chunks:
-            if chunk.entity and chunk.text:
-                values[chunk.entity].append(chunk.text)
-            if chunk.entity and chunk.entity.startswith("snips/"):
-                built_in.setdefault(chunk.entity, place)
-    for place in built_in.values():
-        reading.pass_built_in(place)
-    fillers = {entity: cycle(texts) for entity, texts in (_BUILT_IN_VALUES | values).items() if texts}
+    for chunk in (chunk for _, _, chunks in utterances for chunk in chunks):
+        if chunk.entity:
+            values[chunk.entity] += [chunk.text] if chunk.text else []
+    for entity in filter(is_built_in, values):
+        values[entity] = values[entity] or sample_texts(type_named(entity), None)
+    fillers = {entity: cycle(texts) for entity, texts in values.items() if texts}
     for intent, place, chunks in utterances:
         if any(not chunk.text and chunk.entity not in fillers for chunk in chunks):
             reading.pass_over(
@@ -69,6 +52,7 @@ def read(file: File, reading: Reading) -> None:
         reading.count_characters(sum(len(each.text) for each in filled), place)
         text, spans = joined(filled)
         reading.add(text, intent, spans, place)
+        add_built_ins(spans, place, reading)
 
 
 def _read_entity(entity: Entry, reading: Reading) -> list[str]:

@@ -30,12 +30,11 @@ def read(file: File, reading: Reading) -> None:
     chosen = headed or list(sheets)[:1]
     problems = {}
     for title, split in zip(chosen, splits_by_name([(title,) for title in chosen]), strict=True):
-        first = len(reading.dataset.examples)
         try:
-            read_table(sheets[title], f"{file.name}[{title}]" if len(sheets) > 1 else file.name, reading)
+            with reading.holding_out(split):
+                read_table(sheets[title], f"{file.name}[{title}]" if len(sheets) > 1 else file.name, reading)
         except ColumnError as error:
             problems[title] = error
-        reading.hold_out(first, split)
     if problems and len(problems) == len(chosen):
         raise problems[chosen[0]]
     for title in sheets:

@@ -1,14 +1,26 @@
 import http.client
 import json
 import re
+import socket
 import subprocess
 import sys
+import threading
 import time
 from typing import NamedTuple
 
 import pytest
 
 import meant
+from tests.llm.fake import FakeServer, by_shared_words
+
+
+def until(condition):
+    """Waits for a state that is sure to come, and returns it."""
+    for _ in range(6000):
+        if reached := condition():
+            return reached
+        time.sleep(0.02)
+    raise AssertionError("The state never came.")
 
 
 class Reply(NamedTuple):
@@ -46,6 +58,10 @@ class Server:
 
     def connect(self):
         return http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
+
+    def is_listening(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
 
     def ask(self, method, path, body=None, headers=None):
         connection = self.connect()
@@ -91,6 +107,34 @@ def toy_folder(toy_rows, tmp_path_factory):
     folder = tmp_path_factory.mktemp("models") / "toy"
     meant.train(toy_rows, method="tfidf").save(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def renamed(toy_rows):
+    return meant.train([row | {"intent": row["intent"].upper()} for row in toy_rows], method="tfidf")
+
+
+@pytest.fixture(scope="session")
+def llm_folder(toy_rows, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("models") / "llm"
+    meant.train(toy_rows, method="llm", settings={"examples": 18}).save(folder)
+    return folder
+
+
+@pytest.fixture
+def held_endpoint():
+    """An LLM endpoint that lists each text under `held`, and answers once `release` is set."""
+    held, release = [], threading.Event()
+
+    def answer(asked):
+        held.append(asked.text)
+        release.wait(120)
+        return by_shared_words(asked)
+
+    with FakeServer(answer) as endpoint:
+        endpoint.held, endpoint.release = held, release
+        yield endpoint
+        release.set()
 
 
 @pytest.fixture(scope="session")

@@ -8,7 +8,7 @@ from meant.core.errors import UsageError
 from meant.core.limits import MAX_HEADER_BYTES
 from meant.server.access import Access
 from meant.server.listening import bind
-from meant.server.shelf import named_folders
+from meant.server.settings import named_folders
 
 HELLO = {"text": "play some jazz"}
 
@@ -34,10 +34,18 @@ def test_asking_needs_the_token(guarded, token, path):
 
 
 def test_probes_need_no_token_and_the_open_page_tells_nothing(guarded, token):
-    assert [guarded.get(path).status for path in ("/", "/health", "/version")] == [200] * 3
+    assert [guarded.get(path).status for path in ("/", "/health", "/ready", "/version")] == [200] * 4
+    assert guarded.get("/health").headers["X-Model-Id"] is None
     assert b"alarm" not in guarded.get("/", Accept="text/html").body
     paths = guarded.get("/openapi.json", Authorization=f"Bearer {token}").json["paths"]
     assert (paths["/health"]["get"]["security"], len(paths["/predict"]["post"]["security"])) == ([], 2)
+
+
+def test_the_reference_asks_for_the_token_and_tells_nothing(guarded, token):
+    page = guarded.get("/docs")
+    assert page.headers["Content-Type"].startswith("text/html")
+    assert (b"MEANT_TOKEN" in page.body, b"/predict" in page.body) == (True, False)
+    assert b"/predict" in guarded.get(f"/docs?token={token}").body  # its "+" is not escaped
 
 
 def test_neither_texts_nor_tokens_reach_the_log(guarded, token):

@@ -3,9 +3,14 @@ import threading
 
 import pytest
 
+from meant.core.context import Context
 from meant.server import batching
-from meant.server.batching import Lane
-from meant.server.refusal import Refusal
+from meant.server.batching import BatchQueue
+from meant.server.caller import Caller
+from meant.server.errors import HttpError
+from meant.server.registry import ModelRegistry
+from meant.server.service import PredictCall, Service
+from meant.server.settings import Settings
 
 
 class Shouting:
@@ -23,48 +28,86 @@ class Shouting:
         return [text.upper() for text in texts]
 
 
-async def busy_lane(work, **options):
-    lane = Lane(1, **{"most_waiting": 10} | options)
-    first = lane.submit(work, ["a"])
+def submit(queue, work, *texts, gone=False):
+    return queue.submit(work, texts, sum(map(len, texts)), lambda: gone)
+
+
+async def busy_queue(work, **options):
+    queue = BatchQueue(1, **{"max_waiting": 10} | options)
+    first = submit(queue, work, "a")
     assert await asyncio.to_thread(work.started.wait, 60)  # a lone request starts with no company
-    return lane, first
+    return queue, first
 
 
 def test_requests_that_wait_share_a_batch_with_their_like():
     async def scene():
         work, other = Shouting(), Shouting()
-        lane, first = await busy_lane(work)
-        rest = [lane.submit(work, ["b", "c"]), lane.submit(other, ["x"]), lane.submit(work, ["d"])]
+        queue, first = await busy_queue(work)
+        rest = [submit(queue, work, "b", "c"), submit(queue, other, "x"), submit(queue, work, "d")]
         work.go.set(), other.go.set()
         assert await asyncio.gather(first, *rest) == [["A"], ["B", "C"], ["X"], ["D"]]
-        assert (work.batches, other.batches, lane.waiting_texts) == ([["a"], ["b", "c", "d"]], [["x"]], 0)
+        assert (work.batches, other.batches) == ([["a"], ["b", "c", "d"]], [["x"]])
 
     asyncio.run(scene())
 
 
-def test_a_lane_that_does_not_merge_keeps_a_failure_to_its_own_request():
+@pytest.mark.parametrize("merges", [True, False])
+def test_a_failure_stays_with_its_own_request_and_a_gone_client_is_skipped(merges):
     async def scene():
         work = Shouting()
-        lane, first = await busy_lane(work, merges=False)
-        rest = [lane.submit(work, ["boom"]), lane.submit(work, ["b"])]
+        queue, first = await busy_queue(work, merges=merges)
+        rest = [submit(queue, work, "gone", gone=True), submit(queue, work, "boom"), submit(queue, work, "b")]
         work.go.set()
-        _, failed, fine = await asyncio.gather(first, *rest, return_exceptions=True)
-        assert (type(failed), fine) == (ValueError, ["B"])
+        _, gone, failed, fine = await asyncio.gather(first, *rest, return_exceptions=True)
+        assert (gone.status_code, type(failed), fine) == (499, ValueError, ["B"])
+        assert work.batches == [["a"], *[["boom", "b"]] * merges, ["boom"], ["b"]]
 
     asyncio.run(scene())
 
 
 @pytest.mark.parametrize("patience", [60, -1], ids=["too many", "too slow"])
-def test_a_lane_refuses_at_once_and_recovers(monkeypatch, patience):
+def test_a_queue_refuses_at_once_and_recovers(monkeypatch, patience):
     async def scene():
         work = Shouting()
-        lane, first = await busy_lane(work, most_waiting=1 if patience > 0 else 10)
-        second = lane.submit(work, ["b"])
-        with pytest.raises(Refusal) as refusal:
-            lane.submit(work, ["c"])
+        queue, first = await busy_queue(work, max_waiting=1 if patience > 0 else 10)
+        second = submit(queue, work, "b")
+        with pytest.raises(HttpError) as refusal:
+            submit(queue, work, "c")
         work.go.set()
         await asyncio.gather(first, second)
-        assert (refusal.value.status, await lane.submit(work, ["d"])) == (503, ["D"])
+        assert (refusal.value.status_code, await submit(queue, work, "d")) == (503, ["D"])
 
-    monkeypatch.setattr(batching, "_LONGEST_WAIT_SECONDS", patience)
+    monkeypatch.setattr(batching, "_MAX_WAIT_SECONDS", patience)
+    asyncio.run(scene())
+
+
+def test_requests_with_different_contexts_share_a_batch_and_a_full_queue_is_not_ready(
+    toy_folder, monkeypatch
+):
+    settings = Settings({"toy": toy_folder}, max_waiting=3)
+    service, intents, sizes = (
+        Service(settings, ModelRegistry(settings), None),
+        ["music", "alarm", "weather"],
+        [],
+    )
+    served = service.registry.get()
+    predict_many = served.model.predict_many
+
+    def counting(texts, **options):
+        sizes.append(len(texts))
+        return predict_many(texts, **options)
+
+    async def is_ready():
+        return service.is_ready()
+
+    async def scene():
+        caller = Caller(None, lambda: False)
+        asked = [[("play some jazz", Context(intents=(intent,)))] for intent in intents]
+        *answers, was_ready = await asyncio.gather(
+            *(service.predict(PredictCall(served, 1), items, caller) for items in asked), is_ready()
+        )
+        assert [each.ranking[0].intent for (each,) in answers] == intents
+        assert (sizes, was_ready, service.is_ready()) == ([3], False, True)
+
+    monkeypatch.setattr(served.model, "predict_many", counting)
     asyncio.run(scene())

@@ -6,6 +6,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from schemathesis import GenerationMode
 
+# Which names and options a model has is not in the description, nor the grammar of times, zones and locales.
+NOT_DESCRIBED = ("No model is", "has no ", "cannot decide early", "ISO 8601", "no time zone", "BCP 47")
+
 
 @pytest.fixture(scope="module")
 def schema(guarded, token):
@@ -25,9 +28,8 @@ def test_a_request_is_answered_exactly_if_the_description_allows_it(guarded, tok
     reply = case.call(headers={"Authorization": f"Bearer {token}"})
     case.operation.validate_response(reply)
     assert reply.status_code < 500, guarded.log
-    # Which names and options a model has is not in the description.
     if mode is GenerationMode.POSITIVE and reply.status_code != 200:
-        assert any(reason in reply.text for reason in ("No model is", "has no intent", "cannot decide early"))
+        assert any(reason in reply.text for reason in NOT_DESCRIBED)
     elif mode is GenerationMode.NEGATIVE and case.meta.components["body"].mode is mode:
         assert reply.status_code != 200
 

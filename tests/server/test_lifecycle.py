@@ -7,12 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import meant
-from meant.server.shelf import Shelf
-
-
-@pytest.fixture(scope="module")
-def renamed(toy_rows):
-    return meant.train([row | {"intent": row["intent"].upper()} for row in toy_rows], method="tfidf")
+from meant.server.registry import ModelRegistry
+from meant.server.settings import Settings
+from tests.server.conftest import until
 
 
 def test_a_reload_under_load_fails_no_request_and_a_broken_one_changes_nothing(
@@ -46,38 +43,44 @@ def test_a_reload_under_load_fails_no_request_and_a_broken_one_changes_nothing(
         finally:
             done.set()
     assert {answer for client in clients for answer in client.result()} == {"music", "MUSIC"}
-    assert server.get("/status").json["model_id"] != first_id
+    assert server.get("/status").json["model_id"] == renamed.id != first_id
 
 
 def test_models_share_an_identical_encoder(bank_folder, toy_rows, tmp_path):
-    from meant.analysis.neighbours import _encoder_in
-
     meant.train(toy_rows).save(tmp_path / "toy")
-    shelf = Shelf({"bank": bank_folder, "toy": tmp_path / "toy"}, [], None, None)
-    first, second = (_encoder_in(each.model.predictor) for each in shelf.served.values())
+    registry = ModelRegistry(Settings({"bank": bank_folder, "toy": tmp_path / "toy"}))
+    first, second = (each.model.encoder for each in registry.served.values())
     assert first is not None
     assert first is second
 
 
-def test_overload_gets_503_small_requests_pass_and_sigterm_finishes_the_rest(serve, bank_folder):
-    server = serve(bank_folder, "--max-waiting", "1")
-    body = json.dumps(
-        {"texts": [f"the quarterly report number {number} is overdue" for number in range(1000)]}
-    )
-    connections = [server.connect() for _ in range(6)]
-    for connection in connections:
-        connection.request("POST", "/predict", body)
-    assert server.post("/predict", {"text": "hello"}).json["intent"] == "greet"
-    server.process.send_signal(signal.SIGTERM)
+def test_overload_gets_503_gone_clients_cost_nothing_and_sigterm_finishes_the_rest(
+    serve, toy_folder, llm_folder, held_endpoint
+):
+    """The endpoint holds its answers back, so each step waits for a state and never for a time."""
+    server = serve(toy_folder, f"llm={llm_folder}", "--endpoint", held_endpoint.url, "--max-waiting", "4")
 
-    responses = [connection.getresponse() for connection in connections]
-    assert {response.status for response in responses} == {200, 503}
-    for response in responses:
-        if response.status == 200:
-            assert len(json.load(response)) == 1000
-        else:
-            assert response.headers["Retry-After"] == "1"
+    def send(word):
+        connection = server.connect()
+        body = {"texts": [f"play {word}", f"start {word}"], "model": "llm"}
+        connection.request("POST", "/predict", json.dumps(body))
+        return connection
+
+    running = send("jazz")
+    until(lambda: held_endpoint.held)
+    leaving, waiting = send("polka"), send("blues")
+    until(lambda: server.metric("meant_waiting_texts") == 4)
+    refused = send("rock").getresponse()
+    assert (refused.status, refused.headers["Retry-After"]) == (503, "1")
+    leaving.close()
+    assert server.post("/predict", {"text": "play some jazz"}).json["intent"] == "music"
+
+    server.process.send_signal(signal.SIGTERM)
+    until(lambda: not server.is_listening())
+    held_endpoint.release.set()
+    assert [len(json.load(each.getresponse())) for each in (running, waiting)] == [2, 2]
     assert server.process.wait(60) == 0
+    assert {asked.text.split()[-1] for asked in held_endpoint.asked} == {"jazz", "blues"}
 
 
 def test_memory_is_flat_over_distinct_texts_and_reloads(serve, toy_rows, tmp_path):

@@ -1,10 +1,15 @@
 import json
+import re
 from urllib.parse import quote
 
 import pytest
 
+import meant
 from meant.core.prediction import Prediction, Ranked, Slot
-from meant.server.rasa import parse_payload, to_parse
+from meant.server.rasa.payloads import parse_payload
+from meant.server.rasa.replies import to_parse
+
+INTENTS = ["greet", "faq/hours", "faq/fees", "chat/name"]
 
 
 def test_parse_has_rasas_shape(server, bank):
@@ -39,7 +44,9 @@ def test_errors_have_rasas_shape(guarded, token):
 
 def test_slots_become_entities():
     slots = [Slot("city", 3, 6, "NYC", "New York", 0.9, role="to"), Slot("day", 7, 10, "now", "now", 0.8)]
-    first, second = to_parse(Prediction("to NYC now", "fly", 0.7, [Ranked("fly", 0.7)], slots))["entities"]
+    first, second = to_parse(Prediction("to NYC now", "fly", 0.7, [Ranked("fly", 0.7)], slots), [])[
+        "entities"
+    ]
     assert first == second | {
         "entity": "city",
         "start": 3,
@@ -53,12 +60,60 @@ def test_slots_become_entities():
     assert second.keys() == {"entity", "start", "end", "value", "confidence_entity", "extractor"}
 
 
-def test_a_retrieval_intent_goes_to_the_response_selector():
-    ranking = [Ranked("faq/hours", 0.6), Ranked("faq/fees", 0.3), Ranked("greet", 0.1)]
-    parse = to_parse(Prediction("open late?", "faq/hours", 0.6, ranking, []))
-    assert [each["name"] for each in parse["intent_ranking"]] == ["faq", "greet"]
-    response = parse["response_selector"]["faq"]["response"]
-    assert (response["intent_response_key"], response["utter_action"]) == ("faq/hours", "utter_faq/hours")
+def predicted(intent, confidences, **members):
+    ranking = [Ranked(*pair) for pair in confidences.items()]
+    return Prediction("a text", intent, ranking[0].confidence, ranking, [], **members)
+
+
+def test_a_retrieval_intent_has_the_sum_of_its_keys():
+    confidences = {"greet": 0.375, "faq/hours": 0.3, "faq/fees": 0.2, "chat/name": 0.125}
+    parse = to_parse(predicted("greet", confidences), INTENTS)
+    assert [tuple(each.values()) for each in parse["intent_ranking"]] == [
+        ("faq", 0.5),
+        ("greet", 0.375),
+        ("chat", 0.125),
+    ]
+    assert parse["response_selector"]["faq"]["response"] == {
+        "intent_response_key": "faq/hours",
+        "utter_action": "utter_faq/hours",
+        "confidence": 0.6,
+        "responses": None,
+    }
+
+
+@pytest.mark.parametrize("intent", ["greet", None])
+def test_the_response_selector_is_there_for_every_intent(intent):
+    confidences = {"greet": 0.9, "chat/name": 0.06, "faq/fees": 0.03, "faq/hours": 0.01}
+    selector = to_parse(predicted(intent, confidences), INTENTS)["response_selector"]
+    assert selector.pop("all_retrieval_intents") == ["chat", "faq"]
+    actions = {name: each["response"]["utter_action"] for name, each in selector.items()}
+    assert actions == {"default": "utter_chat/name", "chat": "utter_chat/name", "faq": "utter_faq/fees"}
+    assert (
+        to_parse(predicted(intent, {"greet": 1}), ["greet"])["response_selector"]["default"]["ranking"] == []
+    )
+
+
+def test_the_sum_covers_keys_beyond_the_ten_that_are_ranked(serve, toy_rows, tmp_path):
+    rows = [row | {"intent": f"{row['intent']}/key{number}"} for number, row in enumerate(toy_rows)]
+    meant.train(rows, method="tfidf", reject=0).save(tmp_path / "faq")
+    parse = serve(tmp_path / "faq").post("/model/parse", {"text": "play some music"}).json
+    assert parse["intent"]["name"] == "music"
+    assert sum(each["confidence"] for each in parse["intent_ranking"]) == pytest.approx(1, abs=0.01)
+
+
+def test_a_refused_intent_is_nowhere_in_the_reply():
+    refusal = predicted(None, {"pay": 0.8, "faq/fees": 0.1, "greet": 0.1}, negated=["pay", "faq/fees"])
+    parse = to_parse(refusal, [*INTENTS, "pay"])
+    assert [each["name"] for each in parse["intent_ranking"]] == ["nlu_fallback", "greet"]
+    assert parse["intent"]["name"] == "nlu_fallback"
+    assert not re.search("pay|fees", json.dumps(parse))
+
+
+def test_a_payload_with_a_response_key_is_split_and_any_other_path_is_text():
+    parse = parse_payload("/faq/hours", INTENTS)
+    assert parse["intent"] == {"name": "faq", "confidence": 1.0}
+    assert parse["response_selector"]["faq"]["response"]["utter_action"] == "utter_faq/hours"
+    assert [parse_payload(text, INTENTS) for text in ("/r/teatime", "/faq/a/b", "/?", "//")] == [None] * 4
 
 
 def test_a_buttons_payload_names_its_intent():

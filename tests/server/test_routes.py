@@ -1,5 +1,6 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import fields
 
 import jsonschema
 import pytest
@@ -8,11 +9,12 @@ from hypothesis import strategies as st
 
 import meant
 from meant.core.limits import MAX_REQUEST_BYTES, MAX_REQUEST_TEXTS, MAX_TEXT_CHARACTERS
+from meant.server.schemas import MAX_EXPLAINED_CHARACTERS
 from tests.llm.fake import FakeServer, by_shared_words, failure
 
 
 def assert_same(answer, prediction):
-    expected = prediction.to_dict()
+    expected = prediction.to_dict() | {"model": None}
     assert answer.keys() == expected.keys()
     assert (answer["text"], answer["intent"]) == (prediction.text, prediction.intent)
     assert answer["confidence"] == pytest.approx(prediction.confidence, abs=1e-3)
@@ -36,6 +38,49 @@ def test_concurrent_requests_keep_their_own_options(server, bank):
         replies = list(pool.map(lambda each: server.post("/predict", {"text": each[0], **each[1]}), requests))
     for reply, (text, chosen) in zip(replies, requests, strict=True):
         assert_same(reply.json, bank.predict(text, **chosen))
+
+
+def test_each_text_has_its_own_context_over_the_requests(server):
+    texts = ["hello", {"text": "hello", "context": {"intents": ["goodbye"]}}, {"text": "hello"}]
+    for defaults in ({"intents": ["thank"]}, {"context": {"intents": ["thank"]}}):
+        answers = server.post("/predict", {"texts": texts, **defaults}).json
+        assert [each["ranking"][0]["intent"] for each in answers] == ["thank", "goodbye", "thank"]
+
+
+def test_split_lists_the_requests(server, bank):
+    text = "block my card and tell me my balance"
+    answer = server.post("/predict", {"text": text, "split": True}).json
+    assert_same(answer, bank.predict(text, split=True))
+
+
+def test_every_reply_names_the_model_and_echoes_the_request_id(server, bank, toy_folder):
+    small = meant.load(toy_folder).id
+    assert [each["id"] for each in server.get("/models").json] == [bank.id, small]
+    for path, body, model in [
+        ("/predict", {"text": "hi", "model": "small"}, small),
+        ("/explain", {"text": "hi", "model": "small"}, small),
+        ("/model/parse", {"text": "hi"}, bank.id),
+        ("/model/parse", {"text": "/greet"}, bank.id),
+    ]:
+        reply = server.post(path, body, **{"X-Request-ID": "a-7"})
+        assert (reply.json["model"], reply.headers["X-Model-Id"]) == (model, model)
+        assert reply.headers["X-Request-Id"] == "a-7"
+    assert server.post("/predict", b"", **{"X-Request-ID": "a-8"}).headers["X-Request-Id"] == "a-8"
+    assert server.get("/health", **{"X-Request-ID": "a" * 201}).headers["X-Request-Id"] is None
+
+
+def test_models_says_how_each_was_trained(server, bank):
+    info, summary = server.get("/models").json[0], bank.summary
+    for name in ("tag", "settings", "seed", "version", "data_hash", "method"):
+        assert info[name] == getattr(summary, name)
+
+
+def test_explain_reads_any_content_type_and_refuses_a_long_text(server):
+    form = {"Content-Type": "application/x-www-form-urlencoded"}
+    assert server.post("/explain", {"text": "hello"}, **form).json["intent"] == "greet"
+    assert server.post("/explain", {"text": 7}).json["detail"].startswith("In text: ")
+    assert server.post("/explain", b"").status == 400
+    assert server.post("/explain", {"text": "a" * (MAX_EXPLAINED_CHARACTERS + 1)}).status == 413
 
 
 def test_models_go_by_name_and_never_by_path(server, toy_folder):
@@ -67,6 +112,12 @@ def test_models_go_by_name_and_never_by_path(server, toy_folder):
         ({"text": "hi", "intent": ["greet"]}, 422, "intent"),
         ({"text": "hi", "intents": ["dance"]}, 422, "dance"),
         ({"text": "hi", "intents": []}, 422, "empty"),
+        ({"text": "hi", "context": "Berlin"}, 422, "context"),
+        ({"text": "hi", "context": {"zone": "UTC"}}, 422, "context.zone"),
+        ({"text": "hi", "context": {"now": "soon"}}, 422, "ISO 8601"),
+        ({"text": "hi", "context": {"expected_slots": ["colour"]}}, 422, "colour"),
+        ({"texts": ["hi", {"text": "hi", "context": {"timezone": "Mars"}}]}, 422, "texts.1: There is no"),
+        ({"texts": [{"context": {}}]}, 422, "texts.0.text"),
         ({"texts": [""] * (MAX_REQUEST_TEXTS + 1)}, 413, "1,000"),
         ({"text": "a" * (MAX_TEXT_CHARACTERS + 1)}, 413, "1,000,000"),
     ],
@@ -89,7 +140,9 @@ ANY_TEXT = st.text(st.characters(exclude_categories=()), max_size=12)
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | ANY_TEXT, st.lists, max_leaves=3
 )
-FIELDS = st.sampled_from(["texts", "model", "intents", "reject", "top", "early", "token", "\ud800"])
+FIELDS = st.sampled_from(
+    ["texts", "model", "intents", "reject", "top", "early", "context", "split", "token", "\ud800"]
+)
 
 
 @settings(max_examples=150, derandomize=True, deadline=None)
@@ -115,26 +168,28 @@ def test_the_description_names_every_field_of_a_reply(server, description):
     schemas = description["components"]["schemas"]
     assert server.post("/explain", {"text": "hi"}).json.keys() <= schemas["Explanation"]["properties"].keys()
     assert server.get("/models").json[0].keys() == schemas["ModelInfo"]["properties"].keys()
+    assert schemas["Prediction"]["properties"].keys() == {each.name for each in fields(meant.Prediction)}
     assert "HTTPValidationError" not in json.dumps(description)
 
 
 def test_metrics_count_answers_and_hold_nothing_that_a_client_wrote(server):
     name = 'meant_predictions_total{intent="greet",model="bank"}'
-    before = server.metric(name)
-    server.post("/predict", {"texts": ["hello", "hi"]})
+    sure = 'meant_confidence_bucket{le="1.0",model="bank"}'
+    before, sure_before = server.metric(name), server.metric(sure)
+    server.post("/predict", {"texts": ["hello", "hi", ""]})
     assert server.get("/my-secret-path").status == 404
-    assert server.metric(name) == before + 2
+    assert (server.metric(name), server.metric(sure)) == (before + 2, sure_before + 2)
+    assert server.metric('meant_requests_total{route="/predict",status="200"}') >= 1
     assert server.metric('meant_requests_total{route="other",status="404"}') >= 1
     assert b"secret" not in server.get("/metrics").body
-    assert server.get("/health").json == {"status": "ok"}
+    assert server.get("/health").json == server.get("/ready").json == {"status": "ok"}
 
 
-def test_an_llm_model_costs_one_call_a_text_and_a_refused_text_fails_alone(serve, toy_rows, tmp_path):
-    meant.train(toy_rows, method="llm", settings={"examples": 18}).save(tmp_path / "llm")
+def test_an_llm_model_costs_one_call_a_text_and_a_refused_text_fails_alone(serve, llm_folder):
     with FakeServer(
         lambda asked: failure(401) if asked.text == "boom" else by_shared_words(asked)
     ) as endpoint:
-        server = serve(tmp_path / "llm", "--endpoint", endpoint.url)
+        server = serve(llm_folder, "--endpoint", endpoint.url)
         assert server.get("/models").json[0]["early"] is False
         assert server.post("/explain", {"text": "play some jazz"}).json["words"] == []
         assert len(endpoint.asked) == 1

@@ -1,10 +1,13 @@
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Unpack
 
 from typer import Argument, Option
 
 from meant.cli import options
-from meant.core.errors import require_extra
+from meant.core import progress
+from meant.core.context import NO_CONTEXT, Context
+from meant.core.errors import UsageError, require_extra
 from meant.core.read_options import ReadOptions
 
 
@@ -36,7 +39,22 @@ def serve(
     max_waiting: Annotated[
         int, Option(metavar="N", min=1, help="How many texts may wait before requests get a 503.")
     ] = 10_000,
+    workers: Annotated[
+        int,
+        Option(metavar="N", min=1, max=256, help="How many processes answer. Each loads the models."),
+    ] = 1,
+    log: Annotated[
+        Path | None, Option(metavar="FILE", help="Append each text and its answer to this JSON Lines file.")
+    ] = None,
+    fallback: Annotated[
+        Path | None, Option(metavar="MODEL", help="A second model, for the texts that the first rejects.")
+    ] = None,
+    fallback_timeout: Annotated[
+        float | None, Option(metavar="SECONDS", help="How long to wait for the fallback. By default, 5.")
+    ] = None,
     reject: options.Reject = None,
+    timezone: options.Timezone = None,
+    locale: options.Locale = None,
     endpoint: options.Endpoint = None,
     **reading: Unpack[ReadOptions],
 ) -> None:
@@ -44,11 +62,35 @@ def serve(
     require_extra("serve", "meant serve")
     from meant.data import read
     from meant.server.access import Access
-    from meant.server.listening import bind, run
-    from meant.server.shelf import Shelf, named_folders
+    from meant.server.listening import bind, url_of
+    from meant.server.settings import Settings, named_folders
+    from meant.server.traffic_log import check_log_file
 
     access = Access(token, [host, *(allow_host or ())])
     folders = named_folders(models)
+    if fallback_timeout is not None and fallback is None:
+        raise UsageError("--fallback-timeout needs --fallback MODEL.")
     with bind(host, port, may_be_public=token is not None or no_token) as listener:
-        examples = read(data, **reading).examples if data else []
-        run(listener, Shelf(folders, examples, reject, endpoint), access, max_waiting)
+        settings = Settings(
+            models=folders,
+            examples=read(data, **reading).examples if data else [],
+            context=Context.of({"timezone": timezone, "locale": locale})
+            if timezone or locale
+            else NO_CONTEXT,
+            reject=reject,
+            endpoint=endpoint,
+            fallback=fallback,
+            fallback_timeout=fallback_timeout,
+            log=log,
+            max_waiting=max_waiting,
+            workers=workers,
+        )
+        if log:
+            check_log_file(log, [*folders.values(), *filter(None, [fallback])])
+        if workers == 1:
+            from meant.server.worker import run
+        else:
+            from meant.server.supervisor import supervise as run
+
+        announce = partial(progress.log.info, "Serving %s at %s", ", ".join(folders), url_of(listener))
+        run(listener, settings, access, announce)

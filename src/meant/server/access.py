@@ -1,4 +1,4 @@
-"""Who may ask: whoever has the token, or, with no token, anyone but a page of another site."""
+"""Access control. Whoever has the token may ask or, with no token, anyone but a page of another site."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -8,7 +8,7 @@ from ipaddress import ip_address
 from urllib.parse import parse_qs, urlsplit
 
 from meant.core.errors import UsageError
-from meant.server.refusal import Refusal
+from meant.server.errors import HttpError
 
 Headers = Mapping[bytes, bytes]
 
@@ -27,18 +27,18 @@ class Access:
         return self._token is not None
 
     def check_site(self, headers: Headers) -> None:
-        """A site that points its own name at this machine passes for us in a browser, but for Host."""
+        """Refuses cross-site requests and DNS rebinding, where there is no token to stop them."""
         if self._token is not None:
             return
         host = headers.get(b"host", b"localhost").decode("latin-1")
         if not _is_ours(host, self._names):
-            raise Refusal(
+            raise HttpError(
                 403,
                 "This server does not go by the name in the Host header. "
                 "Start it with --allow-host NAME, or a token.",
             )
         if (origin := headers.get(b"origin")) and origin.decode("latin-1").partition("://")[2] != host:
-            raise Refusal(
+            raise HttpError(
                 403, "A page of another site may not use this server. Call it from your own backend."
             )
 
@@ -61,8 +61,8 @@ class Access:
         )
 
 
-def unauthorised() -> Refusal:
-    return Refusal(
+def unauthorised() -> HttpError:
+    return HttpError(
         401, "The token is missing or wrong. Send it as 'Authorization: Bearer TOKEN' or '?token=TOKEN'."
     )
 

@@ -1,30 +1,31 @@
-"""The bodies of requests, which are checked against these, and the shapes of replies, which they describe."""
+"""The schemas that check requests, and those that describe replies."""
 
+from dataclasses import replace
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from meant.analysis.explanation import Closest, Influence
 from meant.analysis.neighbours import Neighbour
+from meant.core import context as core
+from meant.core.errors import UsageError
 from meant.core.limits import MAX_REQUEST_TEXTS, MAX_TEXT_CHARACTERS
-from meant.core.prediction import Evidence, Ranked, Slot
+from meant.runtime.model import Model
 from meant.runtime.predictor import DEFAULT_TOP
-from meant.server.refusal import Refusal
+from meant.server.errors import HttpError
+
+MAX_EXPLAINED_CHARACTERS = 20_000
+"""An explanation scores its text many times over."""
 
 # The limits are checked by hand: past one the status is 413, and pydantic cannot measure a lone surrogate.
 Text = Annotated[str, Field(json_schema_extra={"maxLength": MAX_TEXT_CHARACTERS})]
-_EXAMPLES: Any = [{"text": "block my card"}]
+Names = Annotated[list[str] | None, Field(fail_fast=True)]
+EXAMPLES: Any = [{"text": "block my card"}]
 
 
-def check_limits(texts: list[str]) -> None:
-    if len(texts) > MAX_REQUEST_TEXTS:
-        raise Refusal(
-            413, f"The request has {len(texts):,} texts, and the limit is {MAX_REQUEST_TEXTS:,}. Split it."
-        )
-    if (longest := max(map(len, texts), default=0)) > MAX_TEXT_CHARACTERS:
-        raise Refusal(
-            413, f"A text has {longest:,} characters, and the limit is {MAX_TEXT_CHARACTERS:,}. Split it."
-        )
+def check_length(characters: int, limit: int = MAX_TEXT_CHARACTERS) -> None:
+    if characters > limit:
+        raise HttpError(413, f"A text has {characters:,} characters, and the limit is {limit:,}. Split it.")
 
 
 def _whole(number: Any) -> Any:
@@ -32,12 +33,52 @@ def _whole(number: Any) -> Any:
     return int(number) if isinstance(number, float) and number.is_integer() else number
 
 
-class _Options(BaseModel):
+class _Strict(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid")
 
+
+class Context(_Strict):
+    """What the caller knows about a text."""
+
+    now: str | None = Field(None, description="When it was said, in ISO 8601. By default, the present.")
+    timezone: str | None = Field(None, description="An IANA name, such as Europe/Berlin.")
+    locale: str | None = Field(None, description="A BCP 47 code, such as en-GB.")
+    expected_slots: Names = Field(None, description="The slots that the bot has just asked for.")
+    intents: Names = Field(
+        None, json_schema_extra={"minItems": 1}, description="Answer with one of these, or null."
+    )
+
+
+def checked_context(given: Context | None, defaults: core.Context, model: Model) -> core.Context:
+    """A request's context over the defaults. A fault shows here, before the text joins a batch."""
+    if given is None:
+        return defaults
+    context = core.Context.of(vars(given)).over(defaults)
+    model.check_context(context)
+    return context
+
+
+class TextWithContext(_Strict):
+    text: Text
+    context: Context | None = None
+
+
+def _as_object(item: Any) -> Any:
+    """Reads a plain text as an object, so that a fault is not reported once for each member of a union."""
+    if isinstance(item, str):
+        return TextWithContext.model_construct(text=item, context=None)
+    if not isinstance(item, dict):
+        raise ValueError('give a string, or an object with "text" and "context"')
+    return item
+
+
+_Item = Annotated[TextWithContext, BeforeValidator(_as_object, json_schema_input_type=Text | TextWithContext)]
+
+
+class _Options(_Strict):
     model: str | None = Field(None, description="A served model's name. By default, the first.")
     reject: float | None = Field(
-        None, ge=0, lt=1, description="The share of in-scope texts that may be turned away; 0 always answers."
+        None, ge=0, lt=1, description="The share of in-scope texts that may be rejected; 0 always answers."
     )
     top: Annotated[int, Field(ge=1), BeforeValidator(_whole)] = Field(
         DEFAULT_TOP, description="How many intents to rank."
@@ -47,7 +88,7 @@ class _Options(BaseModel):
 class PredictRequest(_Options):
     model_config = ConfigDict(
         json_schema_extra={
-            "examples": _EXAMPLES,
+            "examples": EXAMPLES,
             "oneOf": [
                 {"required": ["text"], "properties": {"text": {"type": "string"}}},
                 {"required": ["texts"], "properties": {"texts": {"type": "array"}}},
@@ -56,19 +97,29 @@ class PredictRequest(_Options):
     )
 
     text: Text | None = Field(None, description="One text, which gets one prediction. Give this or texts.")
-    texts: list[Text] | None = Field(
+    texts: list[_Item] | None = Field(
         None,
         fail_fast=True,
         json_schema_extra={"maxItems": MAX_REQUEST_TEXTS},
         description="Texts, which get a list of predictions in the same order.",
     )
-    intents: list[str] | None = Field(
-        None,
-        fail_fast=True,
-        json_schema_extra={"minItems": 1},
-        description="Answer with one of these, or null.",
+    context: Context | None = Field(None, description="That of the text, or the defaults of every text.")
+    intents: Names = Field(
+        None, json_schema_extra={"minItems": 1}, description="The same as intents in the context."
     )
+    split: bool = Field(False, description="Also list each request in a text, under requests.")
+    log: bool = Field(True, description="False keeps the texts out of the server's --log.")
     early: bool = Field(False, description="Stop reading a text once the answer is plain.")
+
+    @field_validator("texts", mode="before")
+    @classmethod
+    def _not_too_many(cls, texts: Any) -> Any:
+        if isinstance(texts, list) and len(texts) > MAX_REQUEST_TEXTS:
+            raise HttpError(
+                413,
+                f"The request has {len(texts):,} texts, and the limit is {MAX_REQUEST_TEXTS:,}. Split it.",
+            )
+        return texts
 
     @model_validator(mode="after")
     def _one_of_text_and_texts(self) -> Self:
@@ -76,43 +127,38 @@ class PredictRequest(_Options):
             raise ValueError('give either "text" or "texts"')
         return self
 
+    def items(self, model: Model, defaults: core.Context) -> list[tuple[str, core.Context]]:
+        """Each text with its whole context, checked against the limits and the model."""
+        if self.intents is not None:
+            defaults = replace(defaults, intents=tuple(self.intents))
+            model.check_context(defaults)
+        defaults = checked_context(self.context, defaults, model)
+        if self.text is not None:
+            check_length(len(self.text))
+            return [(self.text, defaults)]
+        items = []
+        for position, item in enumerate(self.texts or ()):
+            check_length(len(item.text))
+            try:
+                items.append((item.text, checked_context(item.context, defaults, model)))
+            except UsageError as error:
+                raise UsageError(f"In texts.{position}: {error}") from None
+        return items
+
 
 class ExplainRequest(_Options):
-    model_config = ConfigDict(json_schema_extra={"examples": _EXAMPLES})
+    model_config = ConfigDict(json_schema_extra={"examples": EXAMPLES})
 
-    text: Text
-
-
-class ParseRequest(BaseModel):
-    """Other keys, such as message_id, are ignored."""
-
-    model_config = ConfigDict(strict=True, json_schema_extra={"examples": _EXAMPLES})
-
-    text: Annotated[
-        Text,
-        BeforeValidator(
-            lambda text: text[0] if isinstance(text, list) and text else text,
-            json_schema_input_type=Text | Annotated[list[Text], Field(min_length=1)],
-        ),
-    ] = Field(description="Of a list, only the first is read.")
-    token: Any = Field(None, description="The token, as Rasa sends it to a remote NLU server.")
+    text: str = Field(json_schema_extra={"maxLength": MAX_EXPLAINED_CHARACTERS})
 
 
 class Prediction(BaseModel):
-    text: str
-    intent: str | None = Field(description="Null is out of scope.")
-    confidence: float = Field(description="That of the first in the ranking.")
-    ranking: list[Ranked] = Field(description="The best known intents, best first.")
-    slots: list[Slot] = Field(description="Offsets count code points of the text.")
-    intents: list[str] | None = Field(None, description="Multi-label models only: every intent found.")
-    labels: dict[str, str | None] | None = Field(
-        None, description="Each question's value, where there are any."
-    )
-    read: int | None = Field(None, description="Early decisions only: the characters read.")
-    evidence: Evidence | None = Field(None, description="Early decisions only: the piece that decided.")
+    """A placeholder. The application fills it in from meant.core.prediction."""
 
 
-class Explanation(Prediction):
+class Explanation(BaseModel):
+    """A prediction, with what led to it."""
+
     words: list[Influence] = Field(description="Strongest support first.")
     nearest: list[Neighbour] = Field(description="Empty unless the server has --data.")
     closest: Closest | None = Field(description="For a rejected text, the intent that came closest.")
@@ -120,12 +166,17 @@ class Explanation(Prediction):
 
 class ModelInfo(BaseModel):
     name: str
-    id: str = Field(description="Changes whenever the model is loaded again.")
+    id: str = Field(description="A hash of the model's content: the same for every copy.")
+    tag: str | None = Field(description="What meant train was given as --tag.")
     method: str
     encoder: str | None
     intents: list[str]
     slots: list[str]
     examples: int = Field(description="How many it was trained on.")
+    settings: dict[str, Any] = Field(description="The settings of its method.")
+    seed: int | None
+    version: str | None = Field(description="The version of meant that trained it.")
+    data_hash: str | None = Field(description="A hash of the examples that it was trained on.")
     reject: float | None = Field(description="Null is the method's own rule.")
     expected_accuracy: float | None = Field(description="As estimated in training.")
     early: bool = Field(description="Whether it can decide early.")
@@ -138,58 +189,6 @@ class Health(BaseModel):
 
 class Error(BaseModel):
     detail: str = Field(description="What was wrong, and what to do.")
-
-
-class RasaIntent(BaseModel):
-    name: str
-    confidence: float
-
-
-class RasaEntity(BaseModel):
-    entity: str
-    start: int
-    end: int
-    value: Any
-    extractor: str
-    confidence_entity: float | None = None
-    role: str | None = None
-    confidence_role: float | None = None
-    group: str | None = None
-    confidence_group: float | None = None
-    processors: list[str] | None = None
-
-
-class RasaParse(BaseModel):
-    text: str
-    intent: RasaIntent = Field(description="nlu_fallback for a text that is out of scope.")
-    entities: list[RasaEntity]
-    text_tokens: list[tuple[int, int]]
-    intent_ranking: list[RasaIntent]
-    response_selector: dict[str, Any] | None = Field(
-        None, description="For a retrieval intent, such as faq/hours."
-    )
-
-
-class RasaStatus(BaseModel):
-    model_file: str = Field(description="The model's name.")
-    model_id: str
-    num_active_training_jobs: int
-
-
-class RasaVersion(BaseModel):
-    version: str
-    minimum_compatible_version: str
-    meant: str
-
-
-class RasaError(BaseModel):
-    version: str
-    status: str
-    message: str
-    reason: str
-    details: dict[str, Any]
-    help: str | None
-    code: int
 
 
 def errors(shape: type[BaseModel]) -> dict[int | str, dict[str, Any]]:

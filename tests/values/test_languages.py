@@ -65,6 +65,7 @@ def test_whole_texts(locale, text, expected):
     [
         ("es", "una mesa para cuatro el viernes a las nueve y media", [4, "03-12T21:30"]),
         ("es", "mesa para 4 a las 9", [4, "03-10T21:00"]),
+        ("es", "el sábado en la mañana", ["03-13T04:00..03-13T12:00"]),
         ("es", "cuánto gasté en abril", ["2026-04-01"]),
         ("es", "buenos días, es tarde y quiero una tarjeta", []),
         ("de", "einen Tisch für vier morgen um halb acht", [4, "03-11T19:30"]),

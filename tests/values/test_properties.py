@@ -18,7 +18,8 @@ sixteen seventeen eighteen nineteen"""
 TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 LOCALES = ["en-US", "en-GB", "en-IN", "es-ES", "es-MX", "de-DE", "de-CH", "fr-FR", "fr-CA"]
 ZONES = ["UTC", "Europe/Berlin", "America/Santiago", "Australia/Lord_Howe", "Asia/Kathmandu"]
-PIECES = "0 1 5 12 24 30 31 99 530 2027 9999 1/2 9/3 1.5 7:30 23:59 2027-02-28 - . , / ( ) $ € @ ° % ' \0 \ud800 ½ ² ٣"
+PIECES = "0 1 5 12 24 30 31 99 530 2027 9999 1/2 9/3 1.5 7:30 23:59 2027-02-28 "
+PIECES += "- . , / ( ) $ € @ ° % ' \0 \ud800 ½ ² ٣"
 
 
 def spell(number, chance):

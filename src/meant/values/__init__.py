@@ -9,7 +9,7 @@ from meant.core.context import parse_now, parse_timezone
 from meant.core.errors import UsageError
 from meant.values import resolution
 from meant.values.chart import Item
-from meant.values.cues import Tense, likely_hours, tense_at, tense_cues, with_likely_hours
+from meant.values.cues import Cue, Tense, likely_hours, tense_at, tense_cues, with_likely_hours
 from meant.values.language import language_of
 from meant.values.parser import KIND_OF, Parse
 from meant.values.passages import LONGEST_PASSAGE, parses
@@ -117,11 +117,20 @@ def spans(text: str, *, locale: str | None = None) -> list[tuple[int, int, str]]
     ]
 
 
-def tense(text: str, *, locale: str | None = None) -> Literal["past", "future"] | None:
-    """What a sentence's verbs say of its dates, or None where they say nothing."""
+def tense(text: str, *, locale: str | None = None) -> Tense | None:
+    """What the verbs say of a text's first date, or None where they say nothing."""
     language = language_of(locale)
-    words = language.tokenize(_checked(text)).words
-    return tense_at(tense_cues(words, language), len(words))
+    for parsed in parses(_checked(text), language):
+        for item in parsed.found(["time"]):
+            return _tense_of(parsed, item, tense_cues(parsed.tokens.words, language))
+    cues = tense_cues(language.tokenize(text).words, language)
+    return next((shown for _, shown in reversed(cues) if shown), None)
+
+
+def _tense_of(parsed: Parse, time: Item, cues: list[Cue]) -> Tense | None:
+    """Whatever the verb, "I ordered it for Friday" looks ahead."""
+    is_planned = time.value.cycle in ("day", "week") and parsed.chart.follows(time.first, "for")
+    return "future" if is_planned else tense_at(cues, time.first)
 
 
 def _matches(parsed: Parse, items: list[Item], now: datetime, prefer: Tense | None) -> Iterator[Match]:
@@ -131,11 +140,7 @@ def _matches(parsed: Parse, items: list[Item], now: datetime, prefer: Tense | No
     hours = likely_hours(words, language) if has_time else None
     for item in items:
         kind = KIND_OF[item.category]
-        # "I ordered it for Friday" looks ahead, whatever the verb.
-        is_planned = (
-            kind == "time" and item.value.cycle in ("day", "week") and parsed.chart.follows(item.first, "for")
-        )
-        past = (prefer or (None if is_planned else tense_at(cues, item.first))) == "past"
+        past = kind == "time" and (prefer or _tense_of(parsed, item, cues)) == "past"
         if value := _value(parsed, item, kind, now, past, hours):
             start, end = parsed.span(item)
             yield Match(start, end, parsed.text[start - parsed.offset : end - parsed.offset], kind, value)

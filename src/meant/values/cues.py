@@ -12,22 +12,27 @@ _EARLIEST_HOUR = {"wake_cue": 3, "table_cue": 11}
 
 Tense = Literal["past", "future"]
 Cue = tuple[int, Tense | None]
-"""A position among the words, with the tense that shows there, or None for the end of a sentence."""
+"""A position among the words, with the tense that shows there, or None where a new clause starts."""
 
 
 def tense_cues(words: list[str], language: Language) -> list[Cue]:
     cues: list[Cue] = []
+    endings = language.past_ending or ()
     for position, word in enumerate(words):
-        if word in ".!?" and position + 1 < len(words):
+        before = language.classes.get(words[position - 1], ()) if position else ()
+        starts_a_clause = "clause_start" in before and "subject" in language.classes.get(word, ())
+        if starts_a_clause or (word in ".!?" and position + 1 < len(words)):
             cues.append((position, None))
-        for before, tense in language.tenses.get(word, ()):
-            if words[max(position - len(before), 0) : position] == before:
+        elif "subject" in before and word not in language.tenses and word.endswith(endings):
+            cues.append((position, "past"))
+        for start, tense in language.tenses.get(word, ()):
+            if words[max(position - len(start), 0) : position] == start:
                 cues.append((position, tense))
     return cues
 
 
 def tense_at(cues: Sequence[Cue], position: int) -> Tense | None:
-    """The nearest cue before a position decides, or else the next one in the sentence."""
+    """The nearest cue before a position decides, or else the next one in the clause."""
     place = bisect_left(cues, position, key=lambda cue: cue[0])
     before = cues[place - 1][1] if place else None
     return before or (cues[place][1] if place < len(cues) else None)

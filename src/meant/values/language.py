@@ -42,7 +42,7 @@ _STANDS_ALONE = frozenset(
 _SOUTHERN = frozenset(("AR", "AU", "BO", "CL", "NZ", "PE", "PY", "UY", "ZA"))
 _COUNTED = frozenset(("UNIT", "CURRENCY", "MEASURE"))
 _IN_COMPOUNDS = frozenset(("WORDS", "ONE", "SCALE", "NTH", "and_before_tens", "plus_half"))
-_LOOKED_UP = ("no_noun", "plural", "counted", "after_pronoun", "_cue", "_tense")
+_LOOKED_UP = ("no_noun", "plural", "clause_start", "counted", "after_pronoun", "_cue", "_tense")
 """The endings of the categories that only give context, and are in no rule's pattern."""
 
 Phrase = tuple[str, ...]
@@ -57,6 +57,7 @@ class Language:
         settings = own if own and region in (None, own["home"]) else own | cldr.conventions(code, region)
         self.decimal_mark: str = settings.get("decimal_mark", ".")
         self.month_first: bool = settings.get("month_first", False)
+        self.past_ending: str | None = own.get("past_ending")
         self.abbreviations: set[str] = set()
         self.triggers: set[str] = set()
         """A text with no digit holds a value only if it holds one of these words."""

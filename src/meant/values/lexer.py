@@ -1,6 +1,7 @@
 """Gives each word, numeral and fixed phrase of a text its meanings, which the rules then combine."""
 
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from meant.values import cldr
@@ -8,6 +9,14 @@ from meant.values.chart import Item
 from meant.values.language import Language
 from meant.values.numerals import Reading, readings
 from meant.values.tokens import Tokens
+
+
+@cache
+def _zones_by_city() -> dict[str, str]:
+    from zoneinfo import available_timezones
+
+    names = sorted(name for name in available_timezones() if "/" in name and not name.startswith("Etc"))
+    return {name.rpartition("/")[2].lower(): name for name in names}
 
 
 class Lexer(NamedTuple):
@@ -51,7 +60,9 @@ class Lexer(NamedTuple):
                     )
                     continue
                 yield start, reading
-                if reading.category == "CURRENCY" and start and self._may_name_a_country(start - 1):
+                if reading.category == "zone_suffix" and start and self._may_name_a_place(start - 1):
+                    yield from self._city_zones(position)
+                if reading.category == "CURRENCY" and start and self._may_name_a_place(start - 1):
                     yield from self._currency_names(position)
 
     def _loose_dates(self, position: int) -> Iterator[tuple[int, Reading]]:
@@ -77,7 +88,15 @@ class Lexer(NamedTuple):
             and starts[position + 1 : position + 2] == [ends[position]]
         )
 
-    def _may_name_a_country(self, position: int) -> bool:
+    def _city_zones(self, position: int) -> Iterator[tuple[int, Reading]]:
+        """As in "5 pm Moscow time", for any city that names an IANA zone."""
+        words = self.tokens.words
+        for start in range(max(position - 2, 1), position):
+            follows_a_clock = any(word[-1].isdigit() for word in words[max(start - 4, 0) : start])
+            if follows_a_clock and (zone := _zones_by_city().get("_".join(words[start:position]))):
+                yield start, Reading("ZONE", zone, True)
+
+    def _may_name_a_place(self, position: int) -> bool:
         word = self.tokens.words[position]
         return word.isalpha() and word not in self.language.phrases
 

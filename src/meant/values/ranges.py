@@ -57,7 +57,12 @@ def _closed(first: Expression, last: Expression, now: datetime, near: datetime) 
             )
             cost = start.cost + end.cost
         grain = end.grain if SECONDS[end.grain] >= DAY else finer(start.grain, end.grain)
-        yield Period(start.start, end.end, grain, cost, (start.start, end.end if end.bounds else end.start))
+        if end.start < start.start and not end.bounds:  # "from 3 pm until today" runs to the end of the day
+            yield Period.between(start.start, end.end, cost)
+        else:
+            yield Period(
+                start.start, end.end, grain, cost, (start.start, end.end if end.bounds else end.start)
+            )
 
 
 def _rarity(expression: Expression) -> tuple[float, bool]:
@@ -95,6 +100,25 @@ class Lasting(NamedTuple):
             edge = shift(floor(now, unit), unit, self.sign > 0)
             ends = sorted((edge, self.duration.after(edge, self.sign)))
             yield Period.between(ends[0], ends[1], -2 if unit == "quarter" else 2)
+
+
+class Edge(NamedTuple):
+    """The first (1) or last (-1) stretch of a period: "the last two weeks of June"."""
+
+    side: int
+    duration: Duration
+    of: Expression
+    grain: str = "week"
+
+    @property
+    def cycle(self) -> str | None:
+        return self.of.cycle
+
+    def periods(self, now: datetime, near: datetime) -> Iterator[Period]:
+        for whole in self.of.periods(now, near):
+            edge = whole.start if self.side > 0 else whole.end
+            start, end = sorted((edge, self.duration.after(edge, self.side)))
+            yield Period.between(start, end, whole.cost)
 
 
 _THIRDS = {

@@ -47,12 +47,15 @@ def time(expressions: Sequence[Expression], now: datetime, past: bool) -> dict[s
 def _ranked(expression: Expression, now: datetime, past: bool) -> list[Period]:
     """For each cost, the nearest period on the preferred side of the present, then on the other."""
     past = past or (isinstance(expression, Range) and expression.past)
+    is_of_weekdays = isinstance(expression, Range) and getattr(expression.first, "cycle", None) == "week"
     is_weekday = isinstance(expression, Date) and expression.cycle == "week"
 
     def rank(period: Period) -> tuple[int, int, int]:
         side = int(period.start > now if past else period.end <= now) * 2
         if is_weekday and period.start <= now < period.end:  # on a Friday, "Friday" is seldom today
             side = 1
+        elif is_of_weekdays and not past and period.start.date() < now.date() and period.end > now:
+            side = 1  # nor is "Monday to Friday" the week that is half gone
         # A rarer hour that is still to come beats the usual one that has gone, but a rarer date never does.
         return period.cost // 2, side, period.cost % 2
 

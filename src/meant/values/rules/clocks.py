@@ -15,6 +15,7 @@ from meant.values.chart import (
     if_all,
     if_any_at_phrase_end,
     if_first,
+    if_last,
     never,
 )
 from meant.values.dates import Current, Date, Expression
@@ -67,6 +68,10 @@ def _to(minutes: float, clock: Clock) -> Clock | None:
     return clock.plus(-minutes)
 
 
+def _share_to(share: float, clock: Clock) -> Clock | None:
+    return clock.plus(-share * 60)
+
+
 def _bare_to(minutes: int, clock: Clock) -> Clock | None:
     """Without the word "minutes", "9 to 5" is a range."""
     return clock.plus(-minutes) if minutes in (5, 10) or 12 < minutes < 30 else None
@@ -79,6 +84,11 @@ def _in_zone(clock: Clock, zone: float | str) -> Clock | None:
     if clock.zone:
         return None
     return clock._replace(zone=ZoneInfo(zone) if isinstance(zone, str) else timezone(timedelta(hours=zone)))
+
+
+def _moment_in_zone(moment: Moment, zone: float | str) -> Moment | None:
+    clock = _in_zone(moment.clock, zone) if moment.clock and moment.date else None
+    return moment._replace(clock=clock) if clock else None
 
 
 def _offset(clock: Clock, sign: int = 1) -> float | None:
@@ -116,9 +126,8 @@ def _is_no_range(chart: Chart, parts: Sequence[Item]) -> bool:
 def _is_no_count(chart: Chart, parts: Sequence[Item]) -> bool:
     """Tells "6 tonight" and "6 in the evening" from "a table for 6 tonight"."""
     clock, part = parts
-    return (
-        clock.sure or clock.value.grain != "hour" or clock.start == 0 or (part.sure and not part.value.date)
-    )
+    stands_out = clock.sure or clock.value.grain != "hour" or clock.start == 0 or clock.first > clock.start
+    return stands_out or (part.sure and not part.value.date)
 
 
 def _is_no_amount(chart: Chart, parts: Sequence[Item]) -> bool:
@@ -167,7 +176,8 @@ RULES = [
     Rule("DIAL", "DIAL in_part? NOON", lambda clock, hour: _noon(hour) if clock[:2] == (12, 0) else None),
     Rule("COMPACT", "DIGITS", _compact, never, 1),
     Rule("DIAL", "COMPACT oclock|ish", sure=always),
-    Rule("DIAL", "COMPACT hours", lambda clock: clock._replace(exact=True), never),
+    Rule("COMPACT", "WORDS", lambda number: _compact(str(number)), never, 1),
+    Rule("DIAL", "COMPACT|DIAL hours", lambda clock: clock._replace(exact=True), never, 1),
     Rule("DIAL", "~at COMPACT", sure=never),
     Rule("BARE_TIME", "COMPACT", lambda clock: Moment(clock=clock), never),
     Rule("DIAL", "DIAL oclock", sure=always, cost=-1),
@@ -197,9 +207,9 @@ RULES = [
     Rule("CLOCK", "INTEGER minutes to_hour|before_hour CLOCK", _to, _is_no_amount),
     Rule("CLOCK", "INTEGER to_hour CLOCK", _bare_to, _is_no_range),
     Rule("CLOCK", "INTEGER before_hour CLOCK", _bare_to, _is_no_amount),
-    Rule(
-        "CLOCK", "a? QUARTER to_hour|before_hour CLOCK", lambda share, clock: _to(share * 60, clock), always
-    ),
+    Rule("CLOCK", "a? QUARTER to_hour|before_hour CLOCK", _share_to, always),
+    Rule("CLOCK", "a? QUARTER of_hour CLOCK", _share_to, if_last),
+    Rule("CLOCK", "INTEGER minutes? of_hour CLOCK", _bare_to, never),
     Rule("CLOCK", "CLOCK sharp", sure=always),
     Rule("CLOCK", "~at ~about? CLOCK", sure=_is_no_amount),
     Rule("CLOCK", "~about CLOCK"),
@@ -209,6 +219,7 @@ RULES = [
     Rule("ZONE", "utc dash DIAL", lambda clock: _offset(clock, -1), always),
     Rule("CLOCK", "CLOCK ZONE", _in_zone, if_first, 1),
     Rule("CLOCK", "CLOCK open ZONE close", _in_zone),
+    Rule("MOMENT", "MOMENT ZONE", _moment_in_zone, if_first, 2),
     # Parts of the day.
     Rule("DAY_PART", "PART", lambda hours: DayPart(*hours), cost=1),
     Rule("DAY_PART", "PORTION in_part? DAY_PART", DayPart.third, always),
@@ -222,6 +233,7 @@ RULES = [
     Rule("MOMENT", "DAYTIME about? CLOCK", _at, if_any_at_phrase_end),
     # With a date.
     Rule("MOMENT", "DATE DAY_PART", _during, _is_a_day),
+    Rule("MOMENT", "DATE MERIDIEM", lambda day, hour: _during(day, DayPart(hour, hour + 12, hour)), never),
     Rule("MOMENT", "the? DAY_PART of DATE", lambda part, day: _during(day, part)),
     Rule("MOMENT", "DATE at|about about? CLOCK", _at, _is_a_day_at),
     Rule("MOMENT", "DATE MOMENT", merge, _is_a_day_with, 1),

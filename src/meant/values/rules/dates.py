@@ -118,6 +118,7 @@ RULES = [
     Rule("DATE", "YEAR", year, never),
     Rule("DATE", "~in YEAR", year, at_phrase_end),
     Rule("DATE", "the? year YEAR", Date, always),
+    Rule("DATE", "YEAR era", Date, always),
     Rule("DATE", "MONTH", month),
     Rule("DATE", "~on|in MONTH", month, always),
     Rule("DATE", "the? month of MONTH", month, always),
@@ -159,7 +160,8 @@ RULES = [
     Rule("DATE", "the? ORDINAL day? of? DATE", _day_of),
     Rule("DATE", "the? DAY of DATE", _day_of),
     Rule("DATE", "~on|in DATE", sure=if_last),
-    Rule("DATE", "~the DATE", lambda date: date if date.grain == "day" else None, cost=1),
+    # "La mañana" is the morning, and not tomorrow.
+    Rule("DATE", "~the DATE", lambda date: None if isinstance(date, Current) else date, cost=1),
     # Named periods.
     Rule("DATE", "EASTER", lambda church: Easter(church == "orthodox")),
     Rule("NAMED", "SEASON", Season),

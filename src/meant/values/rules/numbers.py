@@ -75,11 +75,17 @@ def _counts_no_unit(chart: Chart, parts: Sequence[Item]) -> bool | None:
     return False if at_phrase_end(chart, parts) else None
 
 
+def _subtracts_nothing(chart: Chart, parts: Sequence[Item]) -> bool:
+    return parts[-1].sure and not chart.follows(parts[0].start, "NUMBER")
+
+
 def _is_count(chart: Chart, parts: Sequence[Item]) -> bool:
     """Tells "one ticket" from the pronoun in "the one I lost", "a new one" and "one of them"."""
     start, end = parts[0].start, parts[0].end
     if chart.follows(start, "for", "about", "and", "to"):
         return not chart.precedes(end, "after_pronoun")
+    if chart.follows(start, "before_pronoun") or "".join(chart.words[end : end + 1]).isdigit():
+        return False
     nearby = range(max(start - 2, 0), start + 1)
     if any(chart.follows(at, "the", "a", "determiner") for at in nearby) or chart.precedes(
         end, "after_pronoun"
@@ -109,7 +115,7 @@ RULES = [
     Rule("NUMBER", "a GROUP"),
     Rule("NUMBER", "FRACTION of? a SCALE|GROUP", mul, always),
     Rule("NUMBER", "HALF|ROUGHLY SCALE|GROUP", mul, always),
-    Rule("NUMBER", "sign NUMBER", lambda number: -number if number > 0 else None),
+    Rule("NUMBER", "sign NUMBER", lambda number: -number if number > 0 else None, _subtracts_nothing),
     Rule("NUMBER", "oh WORDS", lambda number: number if number < 10 else None, never),
     Rule("NUMBER", "WORDS and_after_tens? DIGITS", lambda tens, digit: _add(tens, int(digit)), never, 1),
     Rule("NUMBER", "NUMBER open NUMBER close", lambda number, again: number if number == again else None),

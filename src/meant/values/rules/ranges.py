@@ -121,7 +121,9 @@ def _one_and(steps: int, unit: str, fraction: float | None) -> Lasting | None:
 
 def _is_a_time(chart: Chart, parts: Sequence[Item]) -> bool:
     """Tells "before 5" and "since May" from "after 2 attempts"."""
-    return parts[-1].sure or at_phrase_end(chart, parts)
+    bound = parts[-1]
+    is_an_order = chart.precedes(bound.start, "NTH")  # "after first"
+    return bound.sure or (at_phrase_end(chart, parts) and not is_an_order)
 
 
 def _is_changed(chart: Chart, parts: Sequence[Item]) -> bool:
@@ -163,6 +165,7 @@ RULES = [
     # One end.
     Rule("RANGE", "SIDE BOUND", _beyond, _is_a_time, 3),
     Rule("RANGE", "until BOUND", _until, _is_a_time, 3),
+    Rule("RANGE", "up_to BOUND", _until, if_last, 3),
     Rule("RANGE", "BOUND or_earlier", _until, cost=3),
     Rule("RANGE", "by BOUND", lambda bound: Range(NOW, bound), cost=3),
     Rule("RANGE", "since BOUND", lambda bound: Range(bound, None, past=True), _is_a_time, 3),
@@ -176,6 +179,8 @@ RULES = [
     Rule("RANGE", "the? WHICH UNIT", lambda steps, unit: _one_and(steps, unit, None)),
     Rule("RANGE", "the? WHICH UNIT and FRACTION", _one_and),
     Rule("RANGE", "the rolling UNIT", lambda unit: _counted(1, -1, unit), cost=-1),
+    Rule("RANGE", "~in|within the final UNIT", lambda unit: _counted(1, -1, unit), at_phrase_end, -1),
+    Rule("RANGE", "~in RANGE", lambda times: times if isinstance(times, Lasting) else None),
     Rule("RANGE", "within DURATION", lambda duration: Range(NOW, Shifted(duration, 1)), if_any_at_phrase_end),
     Rule("RANGE", "from|starting? BOUND lasting DURATION", lambda at, span: _starting(span, at), if_all),
     Rule("RANGE", "lasting DURATION from|starting BOUND", _starting, if_all),

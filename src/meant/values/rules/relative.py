@@ -15,7 +15,7 @@ from meant.values.dates import (
     Within,
 )
 from meant.values.periods import DAY, SECONDS, Duration
-from meant.values.ranges import Portion
+from meant.values.ranges import Edge, Portion
 from meant.values.rules.dates import day, month, weekday, year
 
 NOW = Current("second")
@@ -60,6 +60,16 @@ def _shifted(duration: Duration, sign: int, origin: Expression) -> Shifted | Non
     return Shifted(duration, sign, None if origin == NOW else origin) if fits else None
 
 
+def _weeks_on(duration: Duration, date: Expression) -> Shifted | None:
+    """British "two weeks on Friday"."""
+    is_near = date.cycle == "week" or isinstance(date, Current)
+    return _after(duration, date) if duration.unit == "week" and is_near else None
+
+
+def _weekends_away(count: int, sign: int) -> Neighbour | None:
+    return Neighbour(Weekend(), sign * count) if 0 < count < 10 else None
+
+
 def _nth(position: int, unit: str, outer: Expression) -> Nth | None:
     fits = DAY <= SECONDS[unit] < SECONDS[outer.grain] and abs(position) < 367
     return Nth(position, unit, outer) if fits else None
@@ -81,8 +91,25 @@ def _weekend_at(date: Expression) -> Expression | None:
     return Within(Weekend(), Enclosing("week", eve)) if date.grain == "day" else None
 
 
+def _nearest(name: int, date: Expression) -> Neighbour | None:
+    earliest = Shifted(Duration.of(4, "day"), -1, date)
+    return Neighbour(weekday(name), 1, earliest) if date.grain == "day" else None
+
+
 def _beside(unit: str, sign: int, date: Expression) -> Expression | None:
     return Enclosing(unit, date, sign) if SECONDS[unit] >= SECONDS[date.grain] >= DAY else None
+
+
+def _edge(position: int, duration: Duration, whole: Expression) -> Edge | None:
+    return (
+        Edge(position, duration, whole)
+        if abs(position) == 1 and duration.seconds < SECONDS[whole.grain]
+        else None
+    )
+
+
+def _half(number: int, _: float, whole: Expression) -> Edge | None:
+    return _edge(3 - 2 * number, Duration.of(6, "month"), whole) if whole.grain == "year" else None
 
 
 def _portion(third: int, whole: Expression | None) -> Portion | None:
@@ -103,7 +130,8 @@ def _is_one_unit(chart: Chart, parts: Sequence[Item]) -> bool | None:
     if any(chart.precedes(part.start, "plural") for part in parts):
         return None
     owned = chart.follows(parts[0].start, "determiner", "possessive") or chart.precedes(parts[-1].end, "of")
-    return if_all(chart, parts) and not owned
+    follows_another = any(part.value == "day" for part in parts)  # "and back the next day"
+    return if_all(chart, parts) and not owned and not follows_another
 
 
 RULES = [
@@ -133,6 +161,8 @@ RULES = [
     Rule("SHIFTED", "in_future? DURATION SIDE DATE|MOMENT|INSTANT", _shifted, if_all),
     Rule("SHIFTED", "in_future? DURATION from DATE|MOMENT|INSTANT", _after, if_all),
     Rule("SHIFTED", "DATE WEEKS_ON", lambda date, weeks: _after(Duration.of(weeks, "week"), date)),
+    Rule("SHIFTED", "DURATION on DATE", _weeks_on, if_all),
+    Rule("SHIFTED", "DATE week", lambda date: _weeks_on(Duration.of(1, "week"), date), never),
     Rule("DATE", "SHIFTED", lambda shifted: shifted if shifted.grain == "day" else None),
     Rule("INSTANT", "SHIFTED", lambda shifted: shifted if shifted.grain != "day" else None),
     Rule(
@@ -141,11 +171,15 @@ RULES = [
     # Next to another date.
     Rule("DATE", "INTEGER WEEKDAY|WEEKDAYS from_now", _weekdays_away, always),
     Rule("DATE", "INTEGER WEEKDAY|WEEKDAYS ago", lambda count, name: _weekdays_away(count, name, -1), always),
+    Rule("DATE", "INTEGER weekends ago", lambda count: _weekends_away(count, -1), always),
+    Rule("DATE", "INTEGER weekends from_now", lambda count: _weekends_away(count, 1), always),
+    Rule("DATE", "the? nearest WEEKDAY to DATE", _nearest, always),
+    Rule("DATE", "the? WEEKDAY nearest to? DATE", _nearest, always),
     Rule("DATE", "the? WEEKDAY SIDE DATE", lambda *named: _weekdays_away(1, *named), if_all),
     Rule("DATE", "the? ORDINAL WEEKDAY SIDE DATE", _weekdays_away, always, -1),
     Rule("DATE", "the? UNIT SIDE DATE", _beside, if_last, 1),
     Rule("DATE", "the? week of|week_from DATE", lambda date: _beside("week", 0, date)),
-    Rule("DATE", "DATE weekend", _weekend_at, if_all),
+    Rule("DATE", "DATE weekend", _weekend_at, if_all, -1),
     Rule("DATE", "the? weekend of DATE", _weekend_at, if_all),
     # A part of a longer period.
     Rule("WHOLE", "DATE"),
@@ -156,6 +190,8 @@ RULES = [
     Rule("DATE", "the? POSITION UNIT of|in WHOLE", _nth, always),
     Rule("DATE", "the? POSITION WEEKDAY of|in? WHOLE", _nth_weekday, always, -1),
     Rule("DATE", "the? POSITION weekend of|in WHOLE", _nth_weekend, always, -1),
+    Rule("DATE", "the? POSITION DURATION of|in WHOLE", _edge, always),
+    Rule("DATE", "the? ORDINAL HALF of|in WHOLE", _half, always),
     Rule("DATE", "all WHOLE"),
     Rule("DATE", "all UNIT", _current, never),
     Rule("DATE", "the? PORTION of? about? WHOLE", _portion, if_last),

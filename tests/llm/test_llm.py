@@ -12,10 +12,17 @@ from meant.core.errors import DataError, UsageError
 from meant.runtime.llm import client
 from meant.runtime.llm.address import find_address
 from meant.runtime.llm.client import EndpointError
+from meant.runtime.llm.prompt import answer_schema
 from tests.llm.fake import FakeServer, Response, by_shared_words, completion, failure
 
 LABELS = {"play_music": "a request for a song", "set_alarm": "", "weather": ""}
 KEY = "sk-test-0123456789"
+NO_ROOM = failure(400, "Could not finish the message because max_tokens or model output limit was reached.")
+TOO_LARGE = failure(
+    400,
+    "'max_tokens' or 'max_completion_tokens' is too large: 4138. This model's maximum context length is "
+    "4096 tokens and your request has 90 input tokens (4138 > 4096 - 90).",
+)
 
 
 @pytest.fixture(autouse=True)
@@ -94,6 +101,68 @@ def test_a_reasoning_model_is_given_room(server):
         "weather"
     ] * 2
     assert len(server.asked) == 3
+
+
+@pytest.mark.parametrize(
+    "short", [completion("Let me think. The user wants", "length"), completion('{"inte', "length"), NO_ROOM]
+)
+def test_a_reply_that_ran_out_of_tokens_is_asked_for_again(server, short):
+    server.answer = lambda asked: "weather" if asked.body["max_tokens"] > 999 else short
+    model = model_on(server)
+    assert [model.predict(text).intent for text in ("rain", "snow")] == ["weather"] * 2
+    assert len(server.asked) == 3
+
+
+def test_a_limit_that_the_context_cannot_hold_is_left_to_the_server(server):
+    def like_vllm(asked):
+        if "max_tokens" not in asked.body:
+            return "weather"
+        return TOO_LARGE if asked.body["max_tokens"] > 999 else completion(None, "length")
+
+    server.answer = like_vllm
+    assert model_on(server).predict("rain").intent == "weather"
+    assert not any("max_completion_tokens" in asked.body for asked in server.asked)
+    server.answer = lambda _: TOO_LARGE
+    with pytest.raises(EndpointError, match="context length"):
+        model_on(server).predict("rain")
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        {"code": "content_filter", "message": "The response was filtered due to the prompt triggering..."},
+        {
+            "code": "invalid_prompt",
+            "message": "Your prompt was flagged as potentially violating our usage policy.",
+        },
+    ],
+)
+def test_a_content_filter_costs_only_its_own_text(server, caplog, error):
+    server.answer = lambda asked: Response({"error": error}, 400) if asked.text == "rude" else "weather"
+    assert [each.intent for each in model_on(server).predict_many(["rain", "rude"])] == ["weather", None]
+    assert "content filter" in caplog.text
+
+
+def test_a_refused_schema_is_reported_once(server, caplog):
+    server.answer = lambda asked: (
+        failure(400, "Invalid schema") if "response_format" in asked.body else "weather"
+    )
+    assert [each.intent for each in model_on(server).predict_many(["rain", "snow"])] == ["weather"] * 2
+    assert caplog.text.count("Invalid schema") == 1
+
+
+@pytest.mark.parametrize(
+    ("count", "length", "listed"), [(999, 5, True), (1000, 5, False), (249, 99, True), (250, 99, False)]
+)
+def test_a_schema_keeps_to_openais_limits(count, length, listed):
+    schema = answer_schema({f"{number:0{length}}": "" for number in range(count)}, may_abstain=True)
+    assert ("enum" in schema["properties"]["intent"]) == listed
+
+
+def test_an_azure_url_is_pointed_to_its_v1_form():
+    with pytest.raises(UsageError, match="/openai/v1"):
+        find_address("https://shop.openai.azure.com/openai/deployments/mini?api-version=2024-10-21")
+    assert find_address("https://shop.openai.azure.com/").url == "https://shop.openai.azure.com/openai/v1"
 
 
 def test_requests_run_together_and_answers_keep_their_order(server):

@@ -49,11 +49,19 @@ def find_address(endpoint: str | None) -> Address:
 
 def _base_url(endpoint: str) -> str:
     url = endpoint.strip().rstrip("/").removesuffix("/chat/completions")
-    return url if url.count("/") > 2 else f"{url}/v1"
+    if url.count("/") > 2:
+        return url
+    return f"{url}/openai/v1" if url.endswith(".openai.azure.com") else f"{url}/v1"
 
 
 def _check(endpoint: str) -> None:
     """The messages do not repeat the URL, which may hold a secret."""
+    if "api-version=" in endpoint:
+        raise UsageError(
+            "The endpoint is an Azure URL with an api-version. Name Azure's v1 API instead, "
+            "https://RESOURCE.openai.azure.com/openai/v1, put the key in MEANT_API_KEY, and train with "
+            "--set model=DEPLOYMENT."
+        )
     if any(mark in endpoint for mark in "@?#"):
         raise UsageError(
             "The endpoint has a password or a query in it. Give the bare URL, and the key in MEANT_API_KEY."

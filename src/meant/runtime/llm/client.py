@@ -4,18 +4,16 @@ import json
 import threading
 import time
 import weakref
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from meant.core.errors import MeantError, require_extra
 from meant.core.progress import log
 from meant.runtime.llm.address import Address
+from meant.runtime.llm.failures import RETRIES, Failure, retries_for, retry_after
 from meant.runtime.llm.reply import Reply, parse_completion
 
-_RETRIES = 3
-_RATE_LIMIT_RETRIES = 6
 _FIRST_WAIT = 0.5
 _LONGEST_WAIT = 120
 _LARGEST_REPLY = 8 * 1024**2
@@ -28,23 +26,10 @@ _PLAIN_HEADERS = {
     "user-agent",
     "x-stainless-raw-response",
 }
-_OPTIONS = {
-    "max_tokens": ("max_completion_tokens",),
-    "response_format": ("response_format", "schema", "grammar"),
-    "logprobs": ("logprobs",),
-    "temperature": ("temperature",),
-}
-"""What a request can do without, and the words by which a server says that it does not take it."""
 
 
 class EndpointError(MeantError):
     """A request that brought no answer. It never stands for "out of scope"."""
-
-
-class _Failure(Exception):
-    def __init__(self, problem: str, status: int = 0, retries: int = 0, wait: float | None = None) -> None:
-        super().__init__(problem)
-        self.status, self.retries, self.wait = status, retries, wait
 
 
 class Client:
@@ -76,24 +61,41 @@ class Client:
         )
 
     def complete(self, messages: list[dict[str, str]], schema: dict[str, Any], max_tokens: int) -> Reply:
+        """Asks once, and again without whatever the server turns out not to take."""
         create = self._openai.chat.completions.with_streaming_response.create
+        limit: int | None = max_tokens
         while True:
-            options = self._options(schema, max_tokens)
+            options = self._options(schema, limit)
             try:
                 send = partial(create, model=self._model_name(), messages=messages, **options)
                 return self._retrying(send, parse_completion)
-            except _Failure as failure:
-                refused = _refused_option(failure, options)
-                if refused is None:
+            except Failure as failure:
+                if failure.is_filtered or failure.is_out_of_tokens:
+                    return Reply("", cut_off=failure.is_out_of_tokens, filtered=failure.is_filtered)
+                if failure.is_limit_too_high and limit is not None:
+                    limit = None  # the server then stops where its context ends, which is sooner
+                elif refused := failure.refused_option(options):
+                    self._leave_out(refused, failure)
+                else:
                     raise EndpointError(self._message(failure)) from None
-                self._refused.add(refused)
 
-    def _options(self, schema: dict[str, Any], max_tokens: int) -> dict[str, Any]:
+    def _options(self, schema: dict[str, Any], limit: int | None) -> dict[str, Any]:
         form = {"type": "json_schema", "json_schema": {"name": "intent", "strict": True, "schema": schema}}
-        options = {"max_tokens": max_tokens, "response_format": form, "logprobs": True, "temperature": 0}
-        if "max_tokens" in self._refused:
-            options["max_completion_tokens"] = max_tokens
+        options = {"response_format": form, "logprobs": True, "temperature": 0}
+        if limit is not None:
+            options["max_completion_tokens" if "max_tokens" in self._refused else "max_tokens"] = limit
         return {name: value for name, value in options.items() if name not in self._refused}
+
+    def _leave_out(self, option: str, failure: Failure) -> None:
+        is_new = option not in self._refused
+        self._refused.add(option)
+        if is_new and option == "response_format":
+            log.warning(
+                "%s refused the JSON schema of the answer, so the model answers freely, and fewer of its "
+                "replies may be usable. It said: %s",
+                self._address.url,
+                self._excerpt(failure.body),
+            )
 
     def _model_name(self) -> str:
         with self._naming:
@@ -104,13 +106,13 @@ class Client:
     def _only_model(self) -> str:
         try:
             names = self._retrying(self._openai.models.with_streaming_response.list, _model_names)
-        except _Failure as failure:
+        except Failure as failure:
             if failure.status not in (404, 405, 501):
                 raise
             return "default"  # a server with no list has one model, and takes any name for it
         if len(names) != 1:
             shown = ", ".join(names[:8]) + (", ..." if len(names) > 8 else "")
-            raise _Failure(
+            raise Failure(
                 f"has {len(names)} models ({shown or 'load one'}). Train again with --set model=NAME."
             )
         return names[0]
@@ -124,7 +126,7 @@ class Client:
                 result = self._once(send, parse)
                 self._answered += 1
                 return result
-            except _Failure as failure:
+            except Failure as failure:
                 if failure.status == 429 and answered != self._answered:  # it only lost the race for a turn
                     tries, answered = 0, self._answered
                 wait = _FIRST_WAIT * 2**tries if failure.wait is None else failure.wait
@@ -138,7 +140,7 @@ class Client:
     def _once(self, send: Callable[[], Any], parse: Callable[[Any], Any]) -> Any:
         import openai
 
-        late = _Failure(
+        late = Failure(
             f"did not answer within {self._timeout:g} s. If it is only slow, train again with a higher "
             "--set timeout= or a lower --set concurrency=."
         )
@@ -155,7 +157,7 @@ class Client:
         except Exception as error:  # while a body is read, the HTTP library's own errors come through
             if time.monotonic() < deadline:
                 problem = f"could not be reached, or broke off ({error.__cause__ or error})."
-                raise _Failure(f"{problem} Check the URL, and that the server runs.", 0, _RETRIES) from None
+                raise Failure(f"{problem} Check the URL, and that the server runs.", 0, RETRIES) from None
             raise late from None
         try:
             return parse(json.loads(body))
@@ -164,10 +166,10 @@ class Client:
                 raise late from None
             shown = self._excerpt(body.decode(errors="replace"))
             problem = f"sent what is no OpenAI-compatible reply: {shown}. Check the URL."
-            raise _Failure(problem, retries=1) from None
+            raise Failure(problem, retries=1) from None
 
-    def _status_failure(self, response: Any) -> _Failure:
-        status, wait = response.status_code, _retry_after(response.headers)
+    def _status_failure(self, response: Any) -> Failure:
+        status, wait = response.status_code, retry_after(response.headers)
         if status in (401, 403):
             advice = "Check the key." if self._address.key else "Put its key in MEANT_API_KEY."
         elif status == 404:
@@ -179,12 +181,12 @@ class Client:
         else:
             advice = "The server's log may say more."
         problem = f"answered {status}: {self._excerpt(response.text)}. {advice}"
-        return _Failure(problem, status, _retries(response), wait)
+        return Failure(problem, status, retries_for(response), wait, response.text)
 
     def _excerpt(self, body: str) -> str:
         return " ".join(self._without_key(body).split())[:400] or "(nothing)"
 
-    def _message(self, failure: _Failure) -> str:
+    def _message(self, failure: Failure) -> str:
         return f"{self._address.url} {self._without_key(str(failure))}"
 
     def _without_key(self, text: str) -> str:
@@ -203,35 +205,3 @@ def _keep_own_headers(address: Address, request: Any) -> None:
 
 def _model_names(listing: Any) -> list[str]:
     return [str(entry["id"]) for entry in listing["data"] or ()]
-
-
-def _refused_option(failure: _Failure, options: Mapping[str, Any]) -> str | None:
-    if failure.status not in (400, 403, 422, 500, 501):
-        return None
-    said = str(failure).lower()
-    named = (name for name, words in _OPTIONS.items() if any(word in said for word in words))
-    return next((name for name in named if name in options), None)
-
-
-def _retries(response: Any) -> int:
-    """A spent quota is a 429 too, and no wait ends it."""
-    status = response.status_code
-    if response.headers.get("x-should-retry") == "false" or "insufficient_quota" in response.text:
-        return 0
-    if status == 429:
-        return _RATE_LIMIT_RETRIES
-    return _RETRIES if status in (408, 409, 500) or status > 501 else 0
-
-
-def _retry_after(headers: Mapping[str, str]) -> float | None:
-    """The standard header holds seconds or a date. OpenAI's own holds milliseconds, and comes first."""
-    from email.utils import mktime_tz, parsedate_tz
-
-    with suppress(KeyError, ValueError):
-        return max(0.0, float(headers["retry-after-ms"]) / 1000)
-    value = headers.get("retry-after", "")
-    try:
-        return max(0.0, float(value))
-    except ValueError:
-        date = parsedate_tz(value)
-        return max(0.0, mktime_tz(date) - time.time()) if date else None

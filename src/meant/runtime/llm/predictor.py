@@ -62,7 +62,7 @@ class LanguageModel(CostlyPredictor, kind="language-model"):
         self._clients: dict[Address, Client] = {}
         self._connecting = threading.Lock()
         self._reader = LabelReader(self.labels)
-        self._reasons = False
+        self._needs_room = False
         self._warned: set[str] = set()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -130,15 +130,19 @@ class LanguageModel(CostlyPredictor, kind="language-model"):
         examples = self.examples.nearest(text, {*offered, None} if may_abstain else {*offered})
         question = write_messages(text, offered, examples, may_abstain), answer_schema(offered, may_abstain)
         enough = _ANSWER_TOKENS + max(len(label.encode()) for label in offered)
-        reasons = self._reasons
-        reply = client.complete(*question, enough + reasons * _REASONING_TOKENS)
-        if reply.cut_off and not reply.answer and not reasons:
-            self._reasons = True
-            reply = client.complete(*question, enough + _REASONING_TOKENS)
+        needs_room = self._needs_room
+        reply = client.complete(*question, enough + needs_room * _REASONING_TOKENS)
         label = self._reader.label_in(reply)
+        if label is None and reply.cut_off and not needs_room:
+            reply = client.complete(*question, enough + _REASONING_TOKENS)
+            label = self._reader.label_in(reply)
+            # A model that only rambles is not given the room at once for every later text.
+            self._needs_room |= not (reply.cut_off and reply.answer)
         if label is None:
             if reply.cut_off:
                 self._warn("A reply was cut off before it gave a label. Such texts get a null intent.")
+            if reply.filtered:
+                self._warn("The server's content filter blocked a text. Such texts get a null intent.")
             return None, 0.0
         probability = reply.probability(label)
         return label, USUAL_CONFIDENCE if probability is None else probability

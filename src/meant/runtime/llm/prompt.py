@@ -38,10 +38,15 @@ def answer_schema(labels: Mapping[str, str], may_abstain: bool) -> dict[str, Any
     choices = [*labels, OUT_OF_SCOPE] if may_abstain else list(labels)
     return {
         "type": "object",
-        "properties": {"intent": {"type": "string", "enum": choices}},
+        "properties": {"intent": {"type": "string"} | ({"enum": choices} if _fits_an_enum(choices) else {})},
         "required": ["intent"],
         "additionalProperties": False,
     }
+
+
+def _fits_an_enum(choices: Sequence[str]) -> bool:
+    """OpenAI's limits for structured outputs. Past them the prompt alone lists the labels."""
+    return len(choices) <= 1000 and sum(map(len, choices)) <= (15_000 if len(choices) > 250 else 119_000)
 
 
 def _question(text: str) -> dict[str, str]:

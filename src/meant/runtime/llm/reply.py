@@ -34,6 +34,8 @@ class Reply:
     cut_off: bool = False
     tokens: tuple[tuple[str, float], ...] = ()
     """Each token with its log probability, where the server gives them."""
+    filtered: bool = False
+    """Whether the server's content filter blocked the question or the answer."""
 
     def probability(self, label: str) -> float | None:
         """That of the label's own tokens: the rest of a reply is only form."""
@@ -63,7 +65,7 @@ def parse_completion(completion: Any) -> Reply:
         for entry in entries
         if isinstance(logprob := entry.get("logprob"), int | float) and not math.isnan(logprob)
     )
-    return Reply(answer.strip(), ending == "length", tokens)
+    return Reply(answer.strip(), ending == "length", tokens, ending == "content_filter")
 
 
 class LabelReader:

@@ -18,13 +18,15 @@ from hypothesis import strategies as st
 from pyarrow.parquet import read_table, write_table
 
 import meant
-from meant.cli.display import to_json
-from meant.cli.parquet import Parquet
+from meant.bulk.formats.base import Columns
+from meant.bulk.formats.json_lines import JsonLines
+from meant.bulk.formats.parquet import Parquet
 from meant.cli.predict import predict
-from meant.cli.results import JsonLines
 from meant.core.errors import MeantError
-from meant.core.prediction import Evidence, Prediction, Ranked, Slot, Word
+from meant.core.json_line import json_line
+from meant.core.prediction import Prediction
 from tests.cli.bulk import AWKWARD, contents, read_csv, write_awkward, write_numbered
+from tests.core.predictions import ANY_TEXT, FULL, PREDICTIONS, SHARE
 from tests.llm.fake import FakeServer
 
 ROWS = 12_000
@@ -79,36 +81,21 @@ def test_parquet_values_that_json_lacks_stay_valid_json(quick, tmp_path):
 
 
 def test_parquet_holds_every_member_of_a_prediction():
-    evidence = Evidence(0, 2, [Word(0, 2, "hi", 1.0)])
-    slot = Slot("to", 0, 2, "hi", "Hi", 0.5, "city", "goal", "1")
-    whole = Evidence(0, 2, evidence.words, {"mood": Evidence(0, 1, evidence.words)})
-    prediction = Prediction("hi", "a", 0.5, [Ranked("a", 0.5)], [slot], ["a"], {"mood": None}, 2, whole)
-    members = ["confidence", "ranking", "slots", "labels", "read", "evidence"]
-    (row,) = Parquet("", members, True).render([{}], [prediction]).body.to_pylist(maps_as_pydicts="strict")
-    assert row == {"intent": ["a"]} | {member: prediction.to_dict()[member] for member in members}
-
-
-ANY_TEXT = st.text(st.characters() | st.sampled_from('\ud800\x7f\x85\u2028"\\'), max_size=6)
-SHARE = st.floats(0, 1)
+    members = [name for name in Prediction.__slots__ if name not in ("text", "intent", "intents")]
+    table = Parquet("", Columns(members, multi_label=True)).render([{}], [FULL]).body
+    (row,) = table.to_pylist(maps_as_pydicts="strict")
+    for slot in (*row["slots"], *row["requests"][0]["slots"]):
+        slot["parsed"] = json.loads(slot["parsed"])
+    assert row.pop("intent") == FULL.intents
+    assert row == {member: FULL.to_dict()[member] for member in members}
 
 
 @settings(derandomize=True, max_examples=150, deadline=None, database=None)
-@given(
-    st.builds(
-        Prediction,
-        ANY_TEXT,
-        st.none() | ANY_TEXT,
-        SHARE,
-        st.lists(st.builds(Ranked, ANY_TEXT, SHARE), max_size=3),
-        st.just([]),
-        intents=st.sampled_from([None, None, []]),
-        read=st.sampled_from([None, None, 0]),
-    ),
-    ANY_TEXT | st.integers() | st.booleans() | st.none() | SHARE,
-)
+@given(PREDICTIONS, ANY_TEXT | st.integers() | st.booleans() | st.none() | SHARE)
 def test_quick_json_is_the_same_as_plain_json(prediction, cell):
-    line = JsonLines(keeps_columns=True).render([{"text": prediction.text, "id": cell}], [prediction]).body
-    assert line == to_json(prediction.to_dict() | {"id": cell}) + "\n"
+    rows, expected = [{"text": prediction.text, "id": cell}], prediction.to_dict() | {"id": cell}
+    assert JsonLines().render(rows, [prediction]).body == json_line(expected) + "\n"
+    assert JsonLines(ascii_only=True).render(rows, [prediction]).body == json.dumps(expected) + "\n"
 
 
 @pytest.mark.parametrize(

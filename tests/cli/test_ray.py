@@ -14,7 +14,7 @@ import pytest
 import typer
 
 import meant
-from meant.cli.cluster import confined
+from meant.bulk.cluster import confined
 from meant.cli.predict import Command, predict
 from meant.core.errors import MeantError
 from meant.runtime.encoding.session import THREADS, cores
@@ -153,7 +153,7 @@ def test_the_address_is_optional(line, model, address, tmp_path, monkeypatch):
 def test_refusals_come_before_ray_starts(bank_folder, tmp_path, monkeypatch):
     meant.train(method="llm", labels=["music", "alarm"], settings={"model": "m"}).save(tmp_path / "llm")
     write_numbered(tmp_path / "in.csv", 1)
-    monkeypatch.setattr("meant.cli.cluster.confined", lambda: pytest.fail("Ray was started"))
+    monkeypatch.setattr("meant.bulk.cluster.confined", lambda: pytest.fail("Ray was started"))
     usual = {"model": bank_folder, "source": str(tmp_path / "in.csv"), "ray": "local"}
     for options, words in [
         ({"model": tmp_path / "llm"}, "Leave --ray out"),

@@ -36,7 +36,8 @@ _PLAIN = {
 @st.composite
 def _predictions(draw):
     prediction = Prediction(**draw(st.fixed_dictionaries(_PLAIN)), slots=[])
-    for name in draw(st.sets(st.sampled_from([name for name in Prediction.__slots__ if name not in _PLAIN]))):
+    others = st.sampled_from([name for name in Prediction.__slots__ if name not in _PLAIN])
+    for name in draw(st.sets(others, max_size=2)):
         setattr(prediction, name, getattr(FULL, name))
     return prediction
 

@@ -1,20 +1,32 @@
 """Printing that keeps users' text from acting as markup or terminal codes."""
 
-import json
-from collections.abc import Iterable, Sequence
+import codecs
+import sys
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from meant.core.json_line import escape_to_ascii, json_line
 from meant.core.text import printable
-
-_UNSAFE_IN_JSON = {
-    point: f"\\u{point:04x}" for point in (*range(0x7F, 0xA0), 0x2028, 0x2029, *range(0xD800, 0xE000))
-}
 
 
 def to_json(value: Any) -> str:
-    """One line, with letters of any script left readable."""
-    line = json.dumps(value, ensure_ascii=False)
-    return line if line.isascii() and "\x7f" not in line else line.translate(_UNSAFE_IN_JSON)
+    """One line of JSON that standard output can carry, whatever its encoding."""
+    return json_line(value) if stdout_is_utf8() else escape_to_ascii(json_line(value))
+
+
+def stdout_is_utf8() -> bool:
+    return codecs.lookup(sys.stdout.encoding or "utf-8").name == "utf-8"
+
+
+def value_in_words(parsed: Mapping[str, Any]) -> str:
+    """A parsed value in short, such as `40 USD` or `2027-03-02`."""
+    if "from" in parsed:
+        return " ".join(f"{end} {parsed[end]}" for end in ("from", "to") if parsed[end])
+    if parsed.get("grain") in ("day", "week", "month", "quarter", "year"):
+        day = parsed["value"].partition("T")[0]
+        return day if parsed["grain"] == "day" else f"the {parsed['grain']} from {day}"
+    unit = {"duration": "seconds", "percent": "%"}.get(parsed["kind"]) or parsed.get("unit")
+    return f"{parsed['value']} {unit}" if unit else str(parsed["value"])
 
 
 def percent(share: float | None) -> str:

@@ -5,14 +5,14 @@ import gzip
 import io
 import os
 import re
-import shutil
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
+from meant.core.atomic import atomic_file, drafts_of
 from meant.core.errors import MeantError, UsageError
+from meant.core.model_files import is_model_folder
 from meant.data.cells import cell_of, guarded
 
 SURROGATE = re.compile("[\ud800-\udfff]")
@@ -32,6 +32,7 @@ def replacing(
         if path.is_dir():
             raise UsageError(f"{path} is a folder. Name a file to write.")
         refuse_inputs(path, inputs)
+        refuse_model_folder(path)
         with path.open("ab") if is_special(path) else _draft_of(path) as raw:
             packed = gzip.GzipFile("", "wb", 6, raw, mtime=0) if path.suffix.lower() == ".gz" else raw
             with io.TextIOWrapper(packed, "utf-8", "backslashreplace", newline="") as stream:
@@ -43,6 +44,19 @@ def replacing(
         raise MeantError(
             f"Cannot write {path}: {error.strerror or error}. {remedy}, or name another place."
         ) from None
+
+
+def check_writable(path: Path, inputs: Iterable[str | os.PathLike[str]] = ()) -> None:
+    """Raises what `replacing` would at its start, and changes nothing. Call it before long or paid work."""
+    if path.is_dir() or not is_special(path):
+        with suppress(_DryRun), replacing(path, inputs=inputs):
+            raise _DryRun
+    else:
+        refuse_inputs(path, inputs)  # opening a pipe would end it
+
+
+class _DryRun(Exception):
+    pass
 
 
 def is_special(path: Path) -> bool:
@@ -62,29 +76,23 @@ def refuse_inputs(path: Path, inputs: Iterable[str | os.PathLike[str]]) -> None:
             raise UsageError(f"{path} is also an input. Name another output.")
 
 
-@contextmanager
-def _draft_of(path: Path) -> Iterator[BinaryIO]:
+def refuse_model_folder(path: Path) -> None:
+    """A model's folder that holds any other file cannot be trained into again."""
+    if folder := next(filter(is_model_folder, Path(os.path.realpath(path)).parents), None):
+        raise UsageError(
+            f"{path} is inside the model {folder.name}, which needs a folder of its own. "
+            "Name an output outside it."
+        )
+
+
+def _draft_of(path: Path) -> AbstractContextManager[BinaryIO]:
     target = Path(os.path.realpath(path))
-    stem = f".meant-draft-{zlib.crc32(os.fsencode(target.name)):08x}"
-    draft = target.with_name(f"{stem}-{os.urandom(4).hex()}")
     if target.exists() and not os.access(target, os.W_OK):
         raise PermissionError("it is read-only")
-    for left_by_a_kill in target.parent.glob(f"{stem}-????????"):
+    for left_by_a_kill in drafts_of(target):
         with suppress(OSError):
             left_by_a_kill.unlink()
-    try:
-        with draft.open("xb") as owner:
-            if target.exists():
-                shutil.copymode(target, draft)
-            # The text stream closes what it is given, and the descriptor is still needed after that.
-            with open(owner.fileno(), "wb", closefd=False) as stream:
-                yield stream
-            os.fsync(owner.fileno())
-        if not draft.exists():
-            raise OSError("a later run is writing to the same place")
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+    return atomic_file(target)
 
 
 class TableWriter:

@@ -16,9 +16,13 @@ _GRACE_SECONDS = 10
 
 class Pace(NamedTuple):
     texts: int
-    """How many texts make one piece of work."""
+    """How many texts go in one call."""
     workers: int
-    """How many pieces may be under way at once."""
+    """How many calls may be under way at once."""
+
+    def groups(self, items: list[Job]) -> list[list[Job]]:
+        """The items of each call."""
+        return [items[start : start + self.texts] for start in range(0, len(items), self.texts)]
 
 
 class CostlyPredictor(Predictor):

@@ -116,8 +116,7 @@ class Fallback:
 
     def _ask(self, questions: list[Question], predict: Predict) -> Iterator[tuple[Question, Prediction]]:
         """The answers that come in time. Daemon threads do the asking, so a stuck one holds up nothing."""
-        size = self._pace.texts
-        groups = [questions[start : start + size] for start in range(0, len(questions), size)]
+        groups = self._pace.groups(questions)
         waiting, abandoned = iter(groups), threading.Event()
         outcomes: queue.SimpleQueue[list[tuple[Question, Prediction]] | BaseException] = queue.SimpleQueue()
 
@@ -129,7 +128,7 @@ class Fallback:
                 try:
                     if abandoned.is_set():
                         return
-                    answers = predict([{"text": text, "context": context} for text, context in group])
+                    answers = predict(as_inputs(group))
                     outcomes.put(list(zip(group, answers, strict=True)))
                 except BaseException as error:  # a panic of the tokenizer is no Exception
                     outcomes.put(error)
@@ -184,8 +183,7 @@ class ModelWithFallback(Model):
     ) -> list[Prediction]:
         defaults, completed = Context.of(options, strict=False), []
         for batch in checked_batches(texts):
-            inputs = [{"text": text, "context": context} for text, context in batch]
-            predictions = self.first.predict_many(inputs, top=top, **options)
+            predictions = self.first.predict_many(as_inputs(batch), top=top, **options)
             contexts = [context.over(defaults) for _, context in batch]
             completed += self.fallback.complete(predictions, contexts, first_id=self.id, top=top)
         return completed
@@ -193,3 +191,14 @@ class ModelWithFallback(Model):
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Saves the first model alone."""
         self.first.save(folder)
+
+
+def models_in(model: Model) -> list[Model]:
+    """The model that answers first, and its fallback if it has one."""
+    return [model.first, model.fallback.model] if isinstance(model, ModelWithFallback) else [model]
+
+
+def as_inputs(questions: Iterable[Question]) -> list[Input]:
+    return [
+        text if context is NO_CONTEXT else {"text": text, "context": context} for text, context in questions
+    ]

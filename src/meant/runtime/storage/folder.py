@@ -18,17 +18,17 @@ from typing import Any, NamedTuple
 
 import safetensors.numpy
 
+from meant.core.atomic import atomic_folder, synced_file
 from meant.core.errors import MeantError, ModelError
 from meant.core.limits import MAX_MANIFEST_BYTES, MAX_MODEL_BYTES
+from meant.core.model_files import ARRAYS, MANIFEST
 from meant.runtime.storage.migration import migrate
 from meant.runtime.storage.packing import Packed, pack, unpack
 from meant.runtime.storage.part import Part
 
 FORMAT = 2
-MANIFEST = "meant.json"
-_ARRAYS = "arrays.safetensors"
 _SAVING, _SAVED, _LOCK = ".saving", ".saved", ".saving.lock"
-_PART_FILE = re.compile(rf"{re.escape(_ARRAYS)}|model\.(?:predictor|refiners)(?:\.\w+)+")
+_PART_FILE = re.compile(rf"{re.escape(ARRAYS)}|model\.(?:predictor|refiners)(?:\.\w+)+")
 _LOAD_TRIES = 5
 
 Stamp = set[tuple[str, int, int, int]]
@@ -44,7 +44,7 @@ def save_folder(part: Part, folder: Path) -> None:
     """Whatever befalls it, the folder holds the earlier model or this one, whole."""
     check_replaceable(folder)
     packed = pack(part)
-    files = packed.files | {_ARRAYS: safetensors.numpy.save(packed.arrays)}
+    files = packed.files | {ARRAYS: safetensors.numpy.save(packed.arrays)}
     checksums = {name: zlib.crc32(data) for name, data in files.items()}
     manifest = {
         "format": FORMAT,
@@ -58,8 +58,10 @@ def save_folder(part: Part, folder: Path) -> None:
         with _held(folder):
             _clear_up(folder)
             try:
-                _write(files, folder / _SAVING)
-                (folder / _SAVING).rename(folder / _SAVED)
+                with atomic_folder(folder / _SAVED, folder / _SAVING) as draft:
+                    for name, data in files.items():
+                        with synced_file(draft / name) as stream:
+                            stream.write(data)
             finally:
                 _clear_up(folder)
     except (OSError, ValueError) as error:
@@ -150,15 +152,6 @@ def _held(folder: Path) -> Iterator[None]:
                 folder.rmdir()
 
 
-def _write(files: Mapping[str, bytes], draft: Path) -> None:
-    draft.mkdir()
-    for name, data in files.items():
-        with (draft / name).open("wb") as stream:
-            stream.write(data)
-            stream.flush()
-            os.fsync(stream.fileno())
-
-
 def _clear_up(folder: Path) -> None:
     """Drops a draft, and completes a save. It can itself be cut short and run again."""
     shutil.rmtree(folder / _SAVING, ignore_errors=True)
@@ -185,7 +178,7 @@ def _own_files(folder: Path) -> set[str]:
         return {MANIFEST, *_read_manifest(manifest)["files"].keys()}
     except (OSError, ValueError, KeyError, TypeError, AttributeError, RuntimeError):
         named = {path.name for path in folder.iterdir() if _PART_FILE.fullmatch(path.name)}
-        return {MANIFEST, *named} if _ARRAYS in named else set()
+        return {MANIFEST, *named} if ARRAYS in named else set()
 
 
 def _load(folder: Path) -> Loaded:
@@ -214,9 +207,9 @@ def _tree_checksum(root: Any) -> int:
 def _read_files(folder: Path, manifest: dict[str, Any]) -> Packed:
     paths = {name: _inside(folder, _place_of(name, folder)) for name in manifest["files"]}
     _check_sizes({name: path.stat().st_size for name, path in paths.items()})
-    arrays = paths.pop(_ARRAYS)
+    arrays = paths.pop(ARRAYS)
     files = {name: path.read_bytes() for name, path in paths.items()}
-    checksums = {name: zlib.crc32(data) for name, data in files.items()} | {_ARRAYS: _checksum_of(arrays)}
+    checksums = {name: zlib.crc32(data) for name, data in files.items()} | {ARRAYS: _checksum_of(arrays)}
     for name, checksum in checksums.items():
         if checksum != manifest["files"][name]:
             raise ValueError(f"{name} has changed since it was saved")

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
-from meant.cli.results import Form, Piece, added_names, member_columns, unshown_cuts
+from meant.bulk.formats.base import Chunk, Columns, OutputFormat
 from meant.core.errors import DataError, UsageError
+from meant.core.members import members_of
 from meant.core.prediction import Prediction
 from meant.data.formats.parquet import is_parquet
 from meant.data.records import Record
@@ -14,30 +15,35 @@ from meant.data.records import Record
 if TYPE_CHECKING:
     import pyarrow
 
+    from meant.bulk.formats.arrow_types import ArrowType
+
 _GROUP_BYTES = 8 * 1024**2
 
 
 @dataclass(frozen=True)
-class Parquet(Form):
+class Parquet(OutputFormat):
     source: str
-    members: list[str]
-    multi_label: bool
+    added: Columns
 
     @classmethod
-    def extending(cls, source: str, members: list[str], multi_label: bool) -> "Parquet":
+    def extending(cls, source: str, added: Columns) -> "Parquet":
         if not _holds_parquet(Path(source)):
             raise UsageError(
                 "predict writes Parquet only from a Parquet file. Name a .csv, .tsv or .jsonl file."
             )
-        return cls(source, members, multi_label)
+        return cls(source, added)
 
-    def render(self, rows: Sequence[Record], predictions: Sequence[Prediction]) -> Piece:
+    def render(self, rows: Sequence[Record], predictions: Sequence[Prediction]) -> Chunk:
         import pyarrow
 
-        intents = [each.intents if self.multi_label else each.intent for each in predictions]
-        columns = [intents, *member_columns(predictions, self.members)]
-        body = pyarrow.table(columns, schema=self._schema())
-        return Piece(body, len(rows), unshown_cuts(predictions, self.members))
+        intents = [each.intents if self.added.multi_label else each.intent for each in predictions]
+        arrays = [
+            pyarrow.array(list(map(kind.fit, values)) if kind.convert else values, kind.type)
+            for kind, values in zip(self._types(), [intents, *self.added.values(predictions)], strict=True)
+        ]
+        return Chunk(
+            pyarrow.table(arrays, self.added.names([])), len(rows), self.added.truncated(predictions)
+        )
 
     def write(self, bodies: Iterable["pyarrow.Table"], stream: TextIO) -> None:
         import pyarrow
@@ -45,8 +51,8 @@ class Parquet(Form):
 
         with ParquetFile(self.source, buffer_size=2**16, pre_buffer=False) as source:
             schema = source.schema_arrow
-            for name, field in zip(added_names(self.members, schema.names), self._schema(), strict=True):
-                schema = schema.append(field.with_name(name))
+            for name, kind in zip(self.added.names(schema.names), self._types(), strict=True):
+                schema = schema.append(pyarrow.field(name, kind.type))
             with ParquetWriter(stream.buffer, schema) as writer:
                 group: list[pyarrow.Table] = []
                 size = 0
@@ -78,23 +84,12 @@ class Parquet(Form):
         if any(map(len, waiting)) or any(map(len, batches)):
             raise changed
 
-    def _schema(self) -> "pyarrow.Schema":
+    def _types(self) -> "list[ArrowType]":
         """Fixed, so that files with no slot or no rows at all have the types of the others."""
-        from pyarrow import float64, int64, list_, map_, schema, string, struct
+        from meant.bulk.formats.arrow_types import arrow_type
 
-        text, share, span = string(), float64(), {"start": int64(), "end": int64()}
-        slot = {"name": text, **span, "text": text, "value": text, "confidence": share}
-        evidence = span | {"words": list_(struct(span | {"text": text, "weight": share}))}
-        types = {
-            "intent": list_(text) if self.multi_label else text,
-            "confidence": share,
-            "ranking": list_(struct({"intent": text, "confidence": share})),
-            "slots": list_(struct(slot | dict.fromkeys(("entity", "role", "group"), text))),
-            "labels": map_(text, text),
-            "read": int64(),
-            "evidence": struct(evidence | {"questions": map_(text, struct(evidence))}),
-        }
-        return schema({name: types[name] for name in ("intent", *self.members)})
+        names = ["intents" if self.added.multi_label else "intent", *self.added.members]
+        return [arrow_type(members_of(Prediction)[name].type) for name in names]
 
 
 def _holds_parquet(path: Path) -> bool:

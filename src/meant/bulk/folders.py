@@ -1,20 +1,18 @@
 """A folder of inputs, and a folder of their results that appears whole or not at all."""
 
-import glob
-import os
-import shutil
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from meant.cli.pieces import OpenOutput
+from meant.bulk.pipeline import OpenOutput
+from meant.core.atomic import atomic_folder, drafts_of
 from meant.core.errors import MeantError, UsageError
 from meant.core.progress import log
 from meant.core.text import counted
 from meant.data.files import suffix_of
 from meant.data.folders import is_litter
-from meant.data.output import replacing
+from meant.data.output import refuse_model_folder, replacing
 
 _KEPT_SUFFIXES = (".parquet", ".csv", ".tsv", ".jsonl", ".ndjson")
 _ADDED_SUFFIXES = {".txt": ".jsonl", ".json": ".jsonl", ".xlsx": ".csv"}
@@ -23,11 +21,11 @@ _MARKERS = ("_SUCCESS", "_metadata", "_common_metadata", "_temporary")
 """What Spark and Dask leave beside their files."""
 
 
-def outputs_of(folder: Path, output: Path | None, model: Path, as_json: bool) -> dict[str, Path | None]:
+def outputs_of(folder: Path, output: Path | None, as_json: bool) -> dict[str, Path | None]:
     """Each file to read, with the file of its results."""
     if output is None:
         raise UsageError(f"{folder} is a folder. Name a new folder for its results with --output.")
-    _check_new_folder(output, [folder, model])
+    _check_new_folder(output, folder)
     sources: dict[Path, Path] = {}
     skipped = []
     for path in _files(folder):
@@ -61,11 +59,11 @@ def _files(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
             yield from _files(path, (*above, place)) if path.is_dir() else [path]
 
 
-def _check_new_folder(folder: Path, inputs: list[Path]) -> None:
+def _check_new_folder(folder: Path, source: Path) -> None:
     target = folder.resolve()
-    for source in inputs:
-        if target.is_relative_to(source.resolve()):
-            raise UsageError(f"{folder} is part of the input {source}. Name an output folder outside it.")
+    if target.is_relative_to(source.resolve()):
+        raise UsageError(f"{folder} is part of the input {source}. Name an output folder outside it.")
+    refuse_model_folder(folder)
     if not target.parent.is_dir():
         raise UsageError(f"Cannot write {folder}: {folder.parent} is not a folder. Create it.")
     if not target.exists():
@@ -83,9 +81,7 @@ def _check_new_folder(folder: Path, inputs: list[Path]) -> None:
 def drafting(folder: Path) -> Iterator[OpenOutput]:
     """Opens the files of `folder` in a hidden one, which takes its place if the block succeeds."""
     target = folder.resolve()
-    stem = f".meant-draft-{target.name[:40]}-"
-    draft = target.with_name(stem + os.urandom(4).hex())
-    for other in target.parent.glob(f"{glob.escape(stem)}????????"):
+    for other in drafts_of(target):
         log.warning("%s is from a run that was killed, or is still going. If it is over, delete that.", other)
 
     def open_output(path: Path) -> AbstractContextManager[TextIO]:
@@ -94,20 +90,14 @@ def drafting(folder: Path) -> Iterator[OpenOutput]:
             (draft / parent).mkdir(exist_ok=True)  # never the draft itself: if that is gone, so are results
         return replacing(path)
 
-    try:
+    with ExitStack() as stack:
         try:
-            draft.mkdir()
+            draft = stack.enter_context(atomic_folder(target))
         except OSError as error:
             raise MeantError(
                 f"Cannot write {folder}: {error.strerror}. Name a place in a folder that you can write."
             ) from None
-        if target.exists():
-            shutil.copymode(target, draft)
-        yield open_output
-        if target.exists():
-            target.rmdir()
-        draft.rename(target)
-    except MeantError as error:
-        raise type(error)(str(error).replace(str(draft), str(folder))) from None
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
+        try:
+            yield open_output
+        except MeantError as error:
+            raise type(error)(str(error).replace(str(draft), str(folder))) from None

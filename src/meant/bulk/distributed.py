@@ -4,6 +4,7 @@ One task on this machine reads, the workers predict and render, and the command 
 So the workers need no disk, and a task that runs twice cannot write a row twice.
 """
 
+import gc
 import logging
 import os
 import pickle
@@ -21,8 +22,8 @@ from ray.data.block import BlockMetadata
 from ray.data.exceptions import ExecutionTimeoutError
 from threadpoolctl import threadpool_limits
 
-from meant.cli.cluster import last_line
-from meant.cli.pieces import collect_seldom
+from meant.bulk.cluster import last_line
+from meant.bulk.pipeline import GC_THRESHOLD
 from meant.core.errors import MeantError
 from meant.core.progress import log
 from meant.runtime.encoding.session import THREADS
@@ -33,7 +34,7 @@ _BYTES_UNDER_WAY = 32 * 1024**2
 _BYTES_A_WORKER = 8 * 1024**2
 
 
-def spread(read: Callable[[], Iterable[Any]], work: Work) -> Generator[Any]:
+def distributed_map(work: Work, read: Callable[[], Iterable[Any]]) -> Generator[Any]:
     """`map(work, read())`. `work` is sent once to each worker; `read` runs on this machine, and may rerun."""
     logging.getLogger("ray.data").disabled = True
     logging.getLogger("ray.data").handlers = [logging.NullHandler()]
@@ -114,7 +115,7 @@ def _received(shipped: "ray.ObjectRef[Work]", sender: str) -> Work:
     os.environ |= {THREADS: "1", "TOKENIZERS_PARALLELISM": "false"}
     threadpool_limits(1)
     pyarrow.set_cpu_count(1)
-    collect_seldom()
+    gc.set_threshold(GC_THRESHOLD)
     return ray.get(shipped)
 
 

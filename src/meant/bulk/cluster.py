@@ -12,7 +12,7 @@ from typing import Any
 from unittest.mock import patch
 from urllib.parse import urlsplit
 
-from meant.cli.ray_option import LOCAL
+from meant.bulk import LOCAL_RAY
 from meant.core.errors import MeantError, UsageError
 from meant.runtime.encoding.session import cores
 
@@ -27,10 +27,9 @@ def connected(address: str) -> Iterator[None]:
             f"Ray Data cannot work through {address}. Run meant on a node of the cluster, with --ray auto."
         )
     with ExitStack() as stack:
-        stack.enter_context(
-            redirect_stdout(sys.stderr)
-        )  # where Ray would announce a lost worker among results
-        if address == LOCAL:
+        # Ray announces a lost worker on standard output, among the results.
+        stack.enter_context(redirect_stdout(sys.stderr))
+        if address == LOCAL_RAY:
             stack.enter_context(confined())
             # The path of a socket is short, and macOS's own temporary folder is not.
             parent = os.environ.get("RAY_TMPDIR", "/tmp" if os.name == "posix" else None)
@@ -47,10 +46,10 @@ def connected(address: str) -> Iterator[None]:
 
         stack.callback(ray.shutdown, wait_for_processes=True)
         try:
-            _knock(address)
+            _check_reachable(address)
             ray.init(address, include_dashboard=False, **settings, **_QUIET)
         except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
-            if address == LOCAL:
+            if address == LOCAL_RAY:
                 raise MeantError(f"Ray did not start: {last_line(error)} Try without --ray.") from None
             raise MeantError(
                 f"Cannot join the Ray cluster at {address}: {last_line(error)} "
@@ -70,6 +69,7 @@ def confined() -> Iterator[None]:
     }
     # With no dashboard and no statistics Ray still starts its API server, whose one task is then to ask
     # the clouds' metadata addresses where it runs. No option stops that. Nor is there a cluster to scale.
+    # These members are private, which is why pyproject.toml pins Ray.
     with (
         patch.dict(os.environ, environment),
         patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),  # in case Ray was imported earlier
@@ -79,7 +79,7 @@ def confined() -> Iterator[None]:
         yield
 
 
-def _knock(address: str) -> None:
+def _check_reachable(address: str) -> None:
     """Ray takes over a minute to give up on an address where nothing listens."""
     if (port := (place := urlsplit(f"//{address}")).port) is not None:
         socket.create_connection((place.hostname, port), timeout=10).close()

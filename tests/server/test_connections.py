@@ -15,7 +15,7 @@ from meant.server import connections
 from meant.server.access import Access
 from meant.server.caller import caller_of
 from meant.server.middleware import RequestMiddleware
-from meant.server.routing import LeanRoute, api_router
+from meant.server.routing import FastPath, api_router
 from tests.server.conftest import Server, until
 
 
@@ -50,7 +50,7 @@ def client(monkeypatch):
         return client.release.wait(60)
 
     app.include_router(routes)
-    app.add_middleware(RequestMiddleware, access=Access(None, []), default_model_id=lambda: "an-id")
+    app = RequestMiddleware(app, Access(None, []), lambda: "an-id")
     server = uvicorn.Server(
         uvicorn.Config(app, http=connections.BoundedProtocol, lifespan="off", ws="none", log_config=None)
     )
@@ -77,11 +77,14 @@ def test_a_new_route_has_fastapis_features(client):
     assert client.ask("PUT", "/notes/7", {"text": "hello"}, {"Origin": "http://other.example"}).status == 403
 
 
-def test_a_lean_route_refuses_what_it_would_ignore():
+def test_the_fast_path_refuses_a_route_that_needs_fastapi():
+    routes = api_router("notes")
+
+    @routes.post("/notes")
     async def add(body: Note, request: Request, user: Annotated[str, Depends(lambda: "Ana")]): ...
 
-    with pytest.raises(TypeError, match="ordinary route"):
-        api_router("notes").add_api_route("/notes", add, methods=["POST"], route_class_override=LeanRoute)
+    with pytest.raises(TypeError, match="Take it off the fast path"):
+        FastPath(FastAPI(), routes.routes, ["/notes"])
 
 
 def test_a_silent_client_is_cut_off_and_a_slow_one_gets_408(client, monkeypatch):

@@ -80,6 +80,7 @@ def test_explain_reads_any_content_type_and_refuses_a_long_text(server):
     assert server.post("/explain", {"text": "hello"}, **form).json["intent"] == "greet"
     assert server.post("/explain", {"text": 7}).json["detail"].startswith("In text: ")
     assert server.post("/explain", b"").status == 400
+    assert server.post("/explain", {"text": "hi", "model": "absent"}).status == 404
     assert server.post("/explain", {"text": "a" * (MAX_EXPLAINED_CHARACTERS + 1)}).status == 413
 
 

@@ -16,7 +16,10 @@ from meant.server.pages import page_routes
 from meant.server.rasa.routes import rasa_routes
 from meant.server.responses import JsonResponse
 from meant.server.routes import model_routes, monitoring_routes
+from meant.server.routing import FastPath
 from meant.server.service import Service
+
+_FAST_PATHS = ("/predict", "/model/parse")
 
 
 class _Api(FastAPI):
@@ -40,19 +43,20 @@ def build_app(service: Service, access: Access) -> ASGIApp:
         redoc_url=None,
         redirect_slashes=False,
         default_response_class=JsonResponse,
-        exception_handlers={HTTPException: _on_error, RequestValidationError: _on_error},
+        exception_handlers=dict.fromkeys((HTTPException, RequestValidationError, Exception), _on_error),
         telemetry={"tracing": False, "metrics": False, "logs": False},  # a span would hold ?token=
     )
     app.needs_token = access.needs_token
-    for router in (
+    routers = [
         model_routes(service),
         rasa_routes(service),
         monitoring_routes(service),
         page_routes(app.openapi),
-    ):
+    ]
+    for router in routers:
         app.include_router(router)
-    app.add_middleware(RequestMiddleware, access=access, default_model_id=lambda: service.registry.get().id)
-    return app
+    fast_path = FastPath(app, [route for router in routers for route in router.routes], _FAST_PATHS)
+    return RequestMiddleware(fast_path, access, lambda: service.registry.get().id)
 
 
 async def _on_error(request: Request, error: Exception) -> Response:

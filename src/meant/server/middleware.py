@@ -56,9 +56,8 @@ class RequestMiddleware:
             body = await self._admit(scope, headers, caller, receive)
             await self._app(scope, _replaying(body, receive), send_with_headers)
         except Exception as error:
-            response = error_response(error, scope["path"])
-            if not status:
-                await response(scope, receive, send_with_headers)
+            if not status:  # FastAPI raises an error again after its handler has replied
+                await error_response(error, scope["path"])(scope, receive, send_with_headers)
         metrics.count_request(scope, status, time.perf_counter() - started)
 
     async def _admit(self, scope: Scope, headers: Headers, caller: Caller, receive: Receive) -> bytes:

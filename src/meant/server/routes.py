@@ -13,13 +13,14 @@ from meant.server.caller import caller_of
 from meant.server.errors import HttpError, overloaded
 from meant.server.registry import ServedModel
 from meant.server.responses import JsonResponse
-from meant.server.routing import LeanRoute, api_router
+from meant.server.routing import api_router
 from meant.server.service import PredictCall, Service
 
 
 def model_routes(service: Service) -> APIRouter:
     routes = api_router("meant")
 
+    @routes.post("/predict", response_model=schemas.Prediction | list[schemas.Prediction])
     async def predict(body: schemas.PredictRequest, request: Request) -> Response:
         """Each text's intent and slots."""
         caller = caller_of(request)
@@ -28,14 +29,6 @@ def model_routes(service: Service) -> APIRouter:
         call = PredictCall(served, body.top, body.reject, body.early, body.split)
         answers = [each.to_dict() for each in await service.predict(call, items, caller, body.log)]
         return JsonResponse(answers if body.text is None else answers[0])
-
-    routes.add_api_route(
-        "/predict",
-        predict,
-        methods=["POST"],
-        response_model=schemas.Prediction | list[schemas.Prediction],
-        route_class_override=LeanRoute,
-    )
 
     @routes.post("/explain", response_model=schemas.Explanation)
     async def explain(body: schemas.ExplainRequest, request: Request) -> Response:

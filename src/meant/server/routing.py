@@ -1,13 +1,15 @@
-"""FastAPI route classes: one for any route, and a leaner one for the routes that carry the traffic."""
+"""How requests reach their functions: through FastAPI, or on a fast path for the routes with the traffic."""
 
 import json
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Collection, Coroutine, Iterable
 from inspect import signature
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
 from pydantic import BaseModel
+from starlette.routing import BaseRoute
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from meant.server import schemas
 from meant.server.errors import HttpError
@@ -38,22 +40,31 @@ class JsonRoute(APIRoute):
         return handle_as_json if self.body_field else handle
 
 
-class LeanRoute(APIRoute):
-    """A route that skips FastAPI's dependency solving, which costs a good part of a prediction's time.
+class FastPath:
+    """Sends POSTs for a few named paths straight to their functions, and every other request to FastAPI.
 
-    Its function is `async def (body, request)`, and returns a Response. Any other is refused at start-up.
+    FastAPI's routing and dependency solving would double what the server spends on a request. The function
+    of such a path is `async def (body, request)` and returns a Response. One that asks for more is refused.
     """
 
-    def get_route_handler(self) -> Handler:
-        parameters = signature(self.endpoint).parameters
-        if list(parameters) != ["body", "request"] or self.dependencies:
-            raise TypeError(f"{self.path} takes more than a body and a request. Make it an ordinary route.")
-        endpoint, validate = self.endpoint, parameters["body"].annotation.model_validate
+    def __init__(self, app: ASGIApp, routes: Iterable[BaseRoute], paths: Collection[str]) -> None:
+        self._app = app
+        self._routes: dict[str, tuple[APIRoute, type[BaseModel]]] = {}
+        for route in routes:
+            if isinstance(route, APIRoute) and route.path in paths:
+                parameters = signature(route.endpoint).parameters
+                if list(parameters) != ["body", "request"] or route.dependencies:
+                    raise TypeError(f"{route.path} needs FastAPI's features. Take it off the fast path.")
+                self._routes[route.path] = route, parameters["body"].annotation
 
-        async def handle(request: Request) -> Response:
-            return await endpoint(validate(json_object(await request.body())), request)
-
-        return handle
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["method"] != "POST" or scope["path"] not in self._routes:
+            await self._app(scope, receive, send)
+            return
+        scope["route"], schema = self._routes[scope["path"]]
+        body = schema.model_validate(json_object((await receive())["body"]))  # the middleware sends it whole
+        response = await scope["route"].endpoint(body, Request(scope))
+        await response(scope, receive, send)
 
 
 def json_object(body: bytes) -> dict[str, Any]:

@@ -83,9 +83,10 @@ class _Supervisor:
         self._workers[reports] = worker
 
     def _read_reports(self) -> None:
-        for pipe in wait(list(self._workers), _POLL_SECONDS):
+        pipes: list[Any] = wait(list(self._workers), _POLL_SECONDS)
+        for pipe in pipes:
             try:
-                report = pipe.recv()  # type: ignore[union-attr]
+                report = pipe.recv()
             except (EOFError, OSError):
                 report = self._reap(pipe)
             if isinstance(report, logging.LogRecord):

@@ -64,7 +64,7 @@ def _additional_info(parsed: Parsed, text: str) -> dict[str, Any]:
     """The value as Duckling's own server writes it."""
     if parsed["kind"] == "time":
         return _time(parsed) | {"values": [_time(each) for each in (parsed, *parsed.get("others", ()))]}
-    info, unit = {"type": "value", "value": parsed["value"]}, parsed.get("unit")
+    info, unit = {"type": "value", "value": parsed["value"]}, parsed.get("unit") or ""
     match parsed["kind"]:
         case "money":
             # Duckling writes dollars and pounds as their signs, unless the text has the code.
@@ -75,7 +75,7 @@ def _additional_info(parsed: Parsed, text: str) -> dict[str, Any]:
         case "quantity" if unit in _GRAMS:
             info |= {"value": round(parsed["value"] * _GRAMS[unit], 9), "unit": "gram"}
         case "quantity":
-            info["unit"] = unit
+            info["unit"] = unit or None
         case "duration":
             info |= _duration(parsed)
         case "url":

@@ -10,7 +10,7 @@ from meant.server.rasa import schemas
 from meant.server.rasa.payloads import parse_payload
 from meant.server.rasa.replies import RANKING_LENGTH, retrieval_intents, to_parse
 from meant.server.responses import JsonResponse
-from meant.server.routing import LeanRoute, api_router
+from meant.server.routing import api_router
 from meant.server.schemas import check_length, checked_context
 from meant.server.service import PredictCall, Service
 
@@ -18,6 +18,7 @@ from meant.server.service import PredictCall, Service
 def rasa_routes(service: Service) -> APIRouter:
     routes = api_router("Rasa", schemas.RasaError)
 
+    @routes.post("/model/parse", response_model=schemas.RasaParse)
     async def parse(body: schemas.ParseRequest, request: Request) -> Response:
         """The first model's answer, in the form that Rasa gives."""
         check_length(len(body.text))
@@ -30,14 +31,6 @@ def rasa_routes(service: Service) -> APIRouter:
         call = PredictCall(served, len(intents) if retrieval_intents(intents) else RANKING_LENGTH)
         (prediction,) = await service.predict(call, [(body.text, context)], caller)
         return JsonResponse(to_parse(prediction, intents) | {"model": prediction.model})
-
-    routes.add_api_route(
-        "/model/parse",
-        parse,
-        methods=["POST"],
-        response_model=schemas.RasaParse,
-        route_class_override=LeanRoute,
-    )
 
     @routes.get("/status")
     async def status() -> schemas.RasaStatus:

@@ -17,6 +17,7 @@ from urllib.request import urlopen
 import meant
 from benchmarks.common import examples, parser, record
 from benchmarks.contenders import CONTENDERS
+from meant.runtime.encoding.session import cores
 
 _SECONDS = 5
 _TURNS = 20
@@ -99,7 +100,7 @@ def load(url: str, clients: int, seconds: int, scratch: Path) -> dict[str, Any]:
 
 
 def measure_speed(name: str, url: str, scratch: Path) -> None:
-    load(url, 1, 1, scratch)
+    load(url, 2, 2, scratch)  # until every worker is up and warm
     record("serving", f"{name}, 1 client", load(url, 1, 1, scratch))
     record("serving", f"{name}, 32 clients", load(url, 32, _SECONDS, scratch))
 
@@ -150,6 +151,10 @@ def main() -> None:
                 measure_memory(url, meant.load(folders["fast"]), folders["fast"], texts)
                 return
             measure_speed("meant", url, scratch)
+        with serving(
+            "-m", "meant", "serve", str(folders["fast"]), "--workers", str(cores()), "--port"
+        ) as url:
+            measure_speed("meant, a worker a core", url, scratch)
         start = "import sys, benchmarks.serving as serving; serving.serve_peer(*sys.argv[1:])"
         with serving("-c", start, str(folders["ST+LR"])) as url:
             for way in ("loop", "threads"):

@@ -46,12 +46,8 @@ def serve(
     log: Annotated[
         Path | None, Option(metavar="FILE", help="Append each text and its answer to this JSON Lines file.")
     ] = None,
-    fallback: Annotated[
-        Path | None, Option(metavar="MODEL", help="A second model, for the texts that the first rejects.")
-    ] = None,
-    fallback_timeout: Annotated[
-        float | None, Option(metavar="SECONDS", help="How long to wait for the fallback. By default, 5.")
-    ] = None,
+    fallback: options.Fallback = None,
+    fallback_timeout: options.FallbackTimeout = None,
     reject: options.Reject = None,
     timezone: options.Timezone = None,
     locale: options.Locale = None,

@@ -35,11 +35,13 @@ def test_figures_worked_out_by_hand():
             pair("a", "b", confidence=0.95),
             pair("b", None, "b", 0.4),
             pair(None, None),
+            pair(None, "a", confidence=0.75),
         ]
     )
     assert (result.in_scope_accuracy, result.closed_set_accuracy, result.rejected) == (0.25, 0.5, 0.25)
-    assert result.calibration_error == pytest.approx((3 * (0.95 - 1 / 3) + 0.6) / 4)
+    assert result.calibration_error == pytest.approx((3 * (0.95 - 1 / 3) + 0.75) / 4)
     assert [(each.expected, each.predicted, each.count) for each in result.confusions] == [
         ("a", "b", 2),
         ("b", None, 1),
+        (None, "a", 1),
     ]

@@ -1,19 +1,30 @@
 """How well a model does on labelled examples."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import asdict, dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
+from meant.analysis.slot_figures import SlotFigures, slot_figures
 from meant.core.batches import batches
+from meant.core.context import NO_CONTEXT
 from meant.core.dataset import Example
 from meant.core.metrics import Bin, Tally, calibration_error, reliability, share, tally
 from meant.core.prediction import Prediction
 from meant.core.progress import log, progress
 from meant.core.text import counted
+from meant.runtime.inputs import Input
 from meant.runtime.model import Model
 
+if TYPE_CHECKING:
+    from meant.analysis.changes import Changes
+
+NULL_INTENT = "null (out-of-scope)"
+"""How a null answer is shown where it may stand beside an intent that is named `out_of_scope`."""
+
 _CONFUSIONS = 10
+_OUT_OF_SCOPE_NAMES = {"outofscope", "oos", "none", "nlufallback", "fallback", "defaultfallbackintent"}
 
 Pair = tuple[Example, Prediction]
 
@@ -26,18 +37,6 @@ class Confusion:
 
 
 @dataclass(frozen=True)
-class SlotFigures:
-    """On exact spans with the right name."""
-
-    precision: float
-    recall: float
-    f1: float
-    sentence_accuracy: float
-    """The best intent and every slot are right."""
-    per_slot: dict[str, Tally]
-
-
-@dataclass(frozen=True)
 class Evaluation:
     """Figures are shares from 0 to 1, or None where the data has no rows for them."""
 
@@ -47,15 +46,16 @@ class Evaluation:
     in_scope_accuracy: float | None
     """Over in-scope rows; a rejection is a mistake."""
     closed_set_accuracy: float | None
-    """Over in-scope rows, by the top of the ranking: what `reject=0` would give."""
+    """Over in-scope rows only: how often the top of the ranking is right, whether rejected or not."""
     macro_f1: float
     """Over the intents in the data or the answers, and out of scope if the data has any."""
     micro_f1: float
     """Over intents alone."""
     out_of_scope: Tally | None
     rejected: float | None
-    """The share of in-scope rows that were turned away."""
+    """The share of in-scope rows that were rejected."""
     calibration_error: float | None
+    """Over all answers given, where an answer to an out-of-scope row is a wrong one."""
     reliability: list[Bin]
     per_intent: dict[str, Tally]
     confusions: list[Confusion]
@@ -64,6 +64,12 @@ class Evaluation:
     """The accuracy on each question, where examples have `labels`."""
     share_read: float | None
     """Of all characters, where the model may stop early."""
+    trained_on: int | None = None
+    """How many of the rows are training examples. None if the model cannot tell."""
+    against: "Changes | None" = None
+    """What differs from an earlier model, where one was given."""
+    failures: list[str] = field(default_factory=list)
+    """Why the model does not pass the gates that were asked for. Empty if it does."""
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -76,7 +82,7 @@ def evaluate_examples(
 
 
 def answer_examples(
-    model: Model, examples: Sequence[Example], reject: float | None, early: bool
+    model: Model, examples: Sequence[Example], reject: float | None, early: bool, called: str = "The model"
 ) -> list[Pair]:
     """Pairs each row with its prediction. Where some rows are marked as test data, only those."""
     marked = [example for example in examples if example.split == "test"]
@@ -85,14 +91,34 @@ def answer_examples(
     examples = marked or examples
     if unknown := sorted({intent for each in examples for intent in each.intents}.difference(model.intents)):
         log.warning(
-            "The model lacks %s of this data, such as %r.", counted(len(unknown), "intent"), unknown[0]
+            "%s lacks %s of this data, such as %r.", called, counted(len(unknown), "intent"), unknown[0]
         )
+    inputs = [_input(example, model) for example in examples]
+    return list(zip(examples, predict_with_progress(model, inputs, reject, early), strict=True))
+
+
+def predict_with_progress(
+    model: Model, inputs: Sequence[Input], reject: float | None = None, early: bool = False
+) -> list[Prediction]:
     predictions: list[Prediction] = []
-    with progress("Predicting", len(examples)) as advance:
-        for texts in batches((example.text for example in examples), len):
-            predictions += model.predict_many(texts, reject=reject, early=early)
-            advance(len(texts))
-    return list(zip(examples, predictions, strict=True))
+    with progress("Predicting", len(inputs)) as advance:
+        for batch in batches(inputs, lambda each: len(each if isinstance(each, str) else each["text"])):
+            predictions += model.predict_many(batch, reject=reject, early=early)
+            advance(len(batch))
+    return predictions
+
+
+def _input(example: Example, model: Model) -> Input:
+    """The text with its context, less any slots and intents that this model lacks and would refuse."""
+    context = example.context
+    if context == NO_CONTEXT:
+        return example.text
+
+    def known(names: Sequence[str] | None, own: Sequence[str]) -> tuple[str, ...] | None:
+        return tuple(name for name in names or () if name in own) or None
+
+    slots, intents = known(context.expected_slots, model.summary.slots), known(context.intents, model.intents)
+    return {"text": example.text, "context": replace(context, expected_slots=slots, intents=intents)}
 
 
 def summarise(pairs: Sequence[Pair], with_slots: bool = False) -> Evaluation:
@@ -107,7 +133,9 @@ def summarise(pairs: Sequence[Pair], with_slots: bool = False) -> Evaluation:
     classes = [*per_intent.values(), *([out_of_scope] if out_of_scope.support else [])]
     in_scope = [pair for pair in pairs if pair[0].intents]
     ranked_first = [best_is_right(*pair) for pair in in_scope]
-    bins = reliability([prediction.confidence for _, prediction in in_scope], ranked_first)
+    given = [pair for pair in pairs if pair[1].intent is not None]
+    bins = reliability([each.confidence for _, each in given], [best_is_right(*pair) for pair in given])
+    has_slots = with_slots and any(example.slots for example, _ in pairs)
     mistakes = Counter((joined(gold), joined(found)) for gold, found in answers if gold != found)
     return Evaluation(
         examples=len(pairs),
@@ -122,7 +150,7 @@ def summarise(pairs: Sequence[Pair], with_slots: bool = False) -> Evaluation:
         reliability=bins,
         per_intent=per_intent,
         confusions=[Confusion(*names, count) for names, count in mistakes.most_common(_CONFUSIONS)],
-        slots=_slot_figures(pairs) if with_slots and any(example.slots for example, _ in pairs) else None,
+        slots=slot_figures(pairs, [intent_is_right(*pair) for pair in pairs]) if has_slots else None,
         questions=_question_accuracies(pairs),
         share_read=_share_read([prediction for _, prediction in pairs]),
     )
@@ -144,18 +172,16 @@ def best_is_right(example: Example, prediction: Prediction) -> bool:
     return bool(prediction.ranking) and prediction.ranking[0].intent in example.intents
 
 
-def _slot_figures(pairs: Sequence[Pair]) -> SlotFigures:
-    def spans(slots: Sequence[Any]) -> set[tuple[Any, ...]]:
-        return {(slot.name, slot.start, slot.end, slot.role) for slot in slots}
+def intent_is_right(example: Example, prediction: Prediction) -> bool:
+    """The intent's part in a whole sentence being right. As in the papers, a rejection is no mistake."""
+    if len(example.intents) == 1 and prediction.intents is None:
+        return best_is_right(example, prediction)
+    return is_right(example, prediction)
 
-    def intent_is_right(example: Example, prediction: Prediction) -> bool:
-        if len(example.intents) == 1 and prediction.intents is None:
-            return best_is_right(example, prediction)
-        return is_right(example, prediction)
 
-    total, per_slot = tally((spans(example.slots), spans(prediction.slots)) for example, prediction in pairs)
-    whole = sum(intent_is_right(*pair) and spans(pair[0].slots) == spans(pair[1].slots) for pair in pairs)
-    return SlotFigures(total.precision, total.recall, total.f1, whole / len(pairs), per_slot)
+def is_out_of_scope_name(intent: str) -> bool:
+    """Whether this is an intent that a user made for out-of-scope texts, such as Rasa's `out_of_scope`."""
+    return re.sub(r"[\W_]", "", intent.lower()) in _OUT_OF_SCOPE_NAMES
 
 
 def _question_accuracies(pairs: Sequence[Pair]) -> dict[str, float] | None:

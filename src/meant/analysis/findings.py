@@ -13,7 +13,7 @@ from meant.data.cells import intent_cell
 from meant.runtime.slots.units import cut
 
 _FEWEST_EXAMPLES = 5
-_LOPSIDED = 10  # times the median intent's examples
+_IMBALANCE = 10  # times the median intent's examples
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ def plain_findings(examples: Sequence[Example]) -> list[Finding]:
             by_intent.setdefault(intent, []).append(example)
     return [
         *_conflicts(examples),
-        *_look_alikes(by_intent),
+        *_similar_labels(by_intent),
         *_bad_spans(examples),
         *_sizes(by_intent),
         *_repeats(examples),
@@ -58,7 +58,7 @@ def _repeats(examples: Sequence[Example]) -> Iterator[Finding]:
                 )
 
 
-def _look_alikes(by_intent: dict[str, list[Example]]) -> Iterator[Finding]:
+def _similar_labels(by_intent: dict[str, list[Example]]) -> Iterator[Finding]:
     spellings: dict[str, list[str]] = {}
     for intent in by_intent:
         spellings.setdefault(re.sub(r"[\s_-]+", "", intent.casefold()), []).append(intent)
@@ -72,12 +72,12 @@ def _sizes(by_intent: dict[str, list[Example]]) -> Iterator[Finding]:
     sizes = {intent: len(group_repeats(rows)) for intent, rows in by_intent.items()}
     ordered = sorted(sizes.values())
     for intent, size in sizes.items():
-        place, usual = [by_intent[intent][0].place], ordered[(len(ordered) - 1) // 2]
+        place, median = [by_intent[intent][0].place], ordered[(len(ordered) - 1) // 2]
         if size < _FEWEST_EXAMPLES:
             yield Finding("thin-intent", f"{intent} has {counted(size, 'distinct example')}", place)
-        elif max(size / usual, usual / size) >= _LOPSIDED:
+        elif max(size / median, median / size) >= _IMBALANCE:
             yield Finding(
-                "lopsided", f"{intent} has {size:,} examples, and the usual intent {usual:,}", place
+                "lopsided", f"{intent} has {size:,} examples, and the median intent has {median:,}", place
             )
 
 

@@ -6,10 +6,12 @@ import numpy as np
 from scipy import sparse, stats
 
 from meant.analysis.evaluation import Pair, found_intents
-from meant.core.arrays import Bools, Floats
+from meant.core.arrays import Bools, Floats, Ints
 from meant.core.text import repeat_key
 
 Interval = tuple[float, float]
+
+SIGNIFICANCE = 0.05
 
 _DRAWS = 1_000
 _TAILS = [0.025, 0.975]
@@ -43,10 +45,14 @@ def macro_f1_interval(macro_f1: float, pairs: Sequence[Pair], seed: int) -> Inte
 
 
 def clearly_worse(right: Bools, best_right: Bools, pairs: Sequence[Pair]) -> bool:
-    """McNemar's exact test at 5%, on the texts where two methods differ."""
-    leads = np.bincount(_text_numbers(pairs), best_right.astype(int) - right)
-    differing = int(np.count_nonzero(leads))
-    return differing > 0 and bool(stats.binomtest(int((leads > 0).sum()), differing).pvalue < 0.05)
+    return sign_test(best_right.astype(int) - right, pairs) < SIGNIFICANCE
+
+
+def sign_test(differences: Ints, pairs: Sequence[Pair]) -> float:
+    """The two-sided p-value that the rows' differences are chance. For 0 or ±1, McNemar's exact test."""
+    by_text = np.bincount(_text_numbers(pairs), differences) if pairs else np.zeros(0)
+    differing = int(np.count_nonzero(by_text))
+    return float(stats.binomtest(int((by_text > 0).sum()), differing).pvalue) if differing else 1.0
 
 
 def _text_numbers(pairs: Sequence[Pair]) -> list[int]:

@@ -11,16 +11,19 @@ from meant.runtime.text.segments import words
 _MARKS = "\"'.,;:!?()[]{}¿¡。，、！？"
 
 
+def plain_words(text: str) -> list[str]:
+    """A text's words in lower case, without the marks round them."""
+    text = repeat_key(text)
+    return list(filter(None, (text[start:end].strip(_MARKS) for start, end in words(text))))
+
+
 def marking_words(examples: Sequence[Example], count: int) -> dict[str, list[str]]:
     """For each intent, the words that many of its examples have and few others do."""
     everywhere: Counter[str] = Counter()
     within: dict[str, Counter[str]] = {}
     sizes = Counter(intent for example in examples for intent in example.intents)
     for example in examples:
-        text = repeat_key(example.text)
-        present = dict.fromkeys(
-            filter(None, (text[start:end].strip(_MARKS) for start, end in words(text)))
-        ).keys()
+        present = dict.fromkeys(plain_words(example.text)).keys()
         everywhere.update(present)
         for intent in example.intents:
             within.setdefault(intent, Counter()).update(present)

@@ -24,6 +24,13 @@ class Neighbour:
     """The cosine of the two texts' vectors."""
 
 
+def spelling_vectorizer() -> Any:
+    """TF-IDF on character n-grams, which stands in for the vectors of a model that has no encoder."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    return TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4), sublinear_tf=True, dtype=np.float32)
+
+
 class Neighbours:
     """Compares by the model's own sentence encoder, or by spelling where it has none."""
 
@@ -38,9 +45,7 @@ class Neighbours:
             self._vectorize = lambda texts: encoder.read(texts).vectors
             self._vectors: Any = encoder.vectors(texts)
         else:
-            from sklearn.feature_extraction.text import TfidfVectorizer
-
-            spelling = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4), sublinear_tf=True)
+            spelling = spelling_vectorizer()
             self._vectorize = lambda texts: spelling.transform(texts).toarray()
             self._vectors = spelling.fit_transform(texts)
 

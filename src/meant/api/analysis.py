@@ -1,8 +1,9 @@
 """Evaluating, checking, explaining and comparing."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -23,6 +24,9 @@ def evaluate(
     model: Model | str | os.PathLike[str],
     data: "Source",
     *,
+    against: Model | str | os.PathLike[str] | None = None,
+    fail_if_worse: bool = False,
+    fail_under: Mapping[str, float | str] | None = None,
     reject: float | None = None,
     early: bool = False,
     report: str | os.PathLike[str] | None = None,
@@ -31,22 +35,45 @@ def evaluate(
 ) -> "Evaluation":
     """Scores a model on labelled examples: those marked as test data if any are, else all.
 
-    `report` is an HTML file to write. `endpoint` is for an `llm` model that is given as a folder.
+    `against` is an earlier model to compare with. `fail_if_worse` and `fail_under`, such as
+    `{"accuracy": 0.9}`, fill the result's `failures`. `report` is an HTML file to write. `endpoint` is for
+    an `llm` model that is given as a folder.
     """
     from meant.analysis.evaluation import answer_examples, summarise
+    from meant.analysis.gates import Gates
+    from meant.analysis.overlap import count_trained_on
     from meant.data import read
 
-    loaded = model if isinstance(model, Model) else load(model, endpoint=endpoint)
+    gates = Gates.checked(fail_if_worse, fail_under or {}, against is not None)
+    loaded = _loaded(model, endpoint)
+    earlier = None if against is None else _loaded(against, endpoint)
     examples = read(data, **reading).examples
-    with _reporting(report, [model, data]) as write_report:
+    with _reporting(report, [model, against, data]) as write_report:
         pairs = answer_examples(loaded, examples, reject, early)
-        if report:
+        tested = [example for example, _ in pairs]
+        with_slots = any(each.summary.slots for each in (loaded, earlier) if each)
+        result = replace(
+            summarise(pairs, with_slots), trained_on=count_trained_on(loaded, tested, "The model")
+        )
+        if earlier:
+            from meant.analysis.changes import compare_answers
+
+            count_trained_on(earlier, tested, "The old model")
+            before = answer_examples(earlier, tested, reject, early, "The old model")
+            result = replace(result, against=compare_answers(before, pairs, with_slots))
+        result = replace(result, failures=gates.failures(result))
+        if report and against is not None:
+            from meant.analysis.changes_page import render_changes
+
+            write_report(render_changes(result, _name(model), _name(against), _paths([data])))
+        elif report:
+            from meant.analysis.report import render_page
             from meant.analysis.views import build_views, describe
 
-            name = loaded.summary.method if isinstance(model, Model) else Path(model).resolve().name
-            shown = describe(name, loaded) | {"views": build_views(loaded, examples, pairs, early)}
-            write_report({"models": [shown if reject is None else shown | {"reject": reject}]})
-    return summarise(pairs, bool(loaded.summary.slots))
+            shown = describe(_name(model), loaded) | {"views": build_views(loaded, examples, pairs, early)}
+            models = [shown if reject is None else shown | {"reject": reject}]
+            write_report(render_page({"kind": "report", "models": models}))
+    return result
 
 
 def check(
@@ -77,7 +104,7 @@ def explain(
     from meant.analysis.neighbours import Neighbours
     from meant.data import read
 
-    loaded = model if isinstance(model, Model) else load(model, endpoint=endpoint)
+    loaded = _loaded(model, endpoint)
     if data is None:
         return explain_text(loaded, text, None, reject)
     examples = read(data, **reading).examples
@@ -117,27 +144,42 @@ def compare(
     with _reporting(report, [data, test, labels, encoder]) as write_report:
         comparison = contest.compare(entries, bool(report), Tracker(mlflow).record if mlflow else None)
         if report:
-            write_report({"comparison": comparison.to_dict(), "models": comparison.models})
+            from meant.analysis.report import render_page
+
+            content = {"kind": "report", "comparison": comparison.to_dict(), "models": comparison.models}
+            write_report(render_page(content))
     return comparison
+
+
+def _loaded(model: Model | str | os.PathLike[str], endpoint: str | None) -> Model:
+    return model if isinstance(model, Model) else load(model, endpoint=endpoint)
+
+
+def _name(model: Model | str | os.PathLike[str]) -> str:
+    return model.summary.method if isinstance(model, Model) else Path(model).resolve().name
+
+
+def _paths(sources: Sequence[Any]) -> list[str]:
+    """The files and folders among sources that may also be lists, models or data in memory."""
+    named = (
+        each
+        for source in sources
+        for each in (source if isinstance(source, list | tuple | set) else [source])
+    )
+    return [os.fspath(each) for each in named if isinstance(each, str | os.PathLike)]
 
 
 @contextmanager
 def _reporting(
     report: str | os.PathLike[str] | None, sources: Sequence[Any]
-) -> Iterator[Callable[[dict[str, Any]], object]]:
+) -> Iterator[Callable[[str], object]]:
     """Opens the report before the work, so that a bad place for it shows at once."""
     if not report:
-        yield lambda _content: None
+        yield lambda _page: None
         return
 
-    from meant.analysis.report import render_page
     from meant.data.output import replacing
 
-    named = [
-        each
-        for source in sources
-        for each in (source if isinstance(source, list | tuple | set) else [source])
-    ]
-    with replacing(report, inputs=[each for each in named if isinstance(each, str | os.PathLike)]) as stream:
-        yield lambda content: stream.write(render_page({"kind": "report", **content}))
+    with replacing(report, inputs=_paths(sources)) as stream:
+        yield stream.write
     log.info("Wrote the report to %s.", report)

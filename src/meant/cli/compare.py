@@ -16,9 +16,9 @@ if TYPE_CHECKING:
 
 _SHARES = {
     "accuracy": "Accuracy",
-    "closed_set_accuracy": "Accuracy with nothing rejected",
+    "closed_set_accuracy": "In-scope rows with the right intent ranked first",
     "macro_f1": "Macro F1",
-    "rejected": "In-scope rows turned away",
+    "rejected": "In-scope rows rejected",
     "out_of_scope_recall": "Out-of-scope recall",
     "out_of_scope_precision": "Out-of-scope precision",
     "slot_f1": "Slot F1",

@@ -1,0 +1,126 @@
+"""Picks the texts most worth labelling: pool-based active learning, by uncertainty and coverage."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import compress
+from typing import Any
+
+import numpy as np
+
+from meant.analysis.evaluation import found_intents, predict_with_progress
+from meant.analysis.neighbours import spelling_vectorizer
+from meant.analysis.overlap import trained_on
+from meant.core.arrays import Floats
+from meant.core.errors import UsageError
+from meant.core.prediction import Prediction
+from meant.core.text import canonical
+from meant.runtime.model import Model
+from meant.traffic.pool import affordable, collect, message_key
+
+MAX_PICK = 5_000
+
+_MAX_TEXTS = 30_000
+_MIN_CANDIDATES, _MAX_CANDIDATES, _CANDIDATES_A_PICK = 2_000, 10_000, 20
+_SPAN_KEYS = ("name", "start", "end", "text", "entity", "role", "group")
+_UNCERTAINTY_POWER = 3
+_GAMMA = 6.5  # of the RBF kernel by which one text's label is taken to settle another's
+
+
+@dataclass(frozen=True)
+class Pick:
+    prediction: Prediction
+    """The model's answer, which is the suggestion. Its `text` is the text to label."""
+    rows: list[int]
+    """The positions in the traffic, from 0, of the text and its repeats."""
+
+    @property
+    def text(self) -> str:
+        return self.prediction.text
+
+    def to_dict(self) -> dict[str, Any]:
+        """A row to label. Its `intent` is empty, so it does not train until someone fills that in."""
+        answer = self.prediction
+        return {
+            "text": answer.text,
+            "intent": "",
+            "suggested_intent": answer.intents or answer.intent,
+            "suggested_confidence": round(answer.confidence, 2),
+            "alternatives": [
+                each.intent for each in answer.ranking if each.intent not in found_intents(answer)
+            ],
+            "count": len(self.rows),
+            "slots": [
+                {key: value for key, value in slot.to_dict().items() if key in _SPAN_KEYS}
+                for slot in answer.slots
+            ],
+        }
+
+
+@dataclass(frozen=True)
+class Review:
+    picks: list[Pick]
+    """The most worth labelling first."""
+    rows: int
+    """How many rows the traffic has."""
+    distinct: int
+    """How many distinct texts the picks were chosen from."""
+
+
+def pick_texts(
+    model: Model, texts: Iterable[str], count: int = 50, *, skip: Iterable[str] = (), seed: int = 0
+) -> Review:
+    """Picks up to `count` texts that the model is unsure of, and that stand for many others like them.
+
+    Repeats, junk, the model's training examples and the texts of `skip` are never picked.
+    """
+    if not 1 <= count <= MAX_PICK:
+        raise UsageError(f"pick is {count}. Ask for 1 to {MAX_PICK:,} texts.")
+    pool = collect(texts, affordable(model, _MAX_TEXTS), seed)
+    skipped = set(map(message_key, skip))
+    messages = [each for each in pool.messages if not skipped or message_key(each.text) not in skipped]
+    predictions = predict_with_progress(model, [message.text for message in messages])
+    offered = [Pick(answer, message.rows) for answer, message in zip(predictions, messages, strict=True)]
+
+    offered.sort(key=_worth, reverse=True)
+    candidates = offered[: np.clip(_CANDIDATES_A_PICK * count, _MIN_CANDIDATES, _MAX_CANDIDATES)]
+    if (seen := trained_on(model, [each.text for each in candidates])) is not None:
+        candidates = list(compress(candidates, ~seen))
+    if not candidates:
+        return Review([], pool.rows, len(pool.messages))
+    kernel = _kernel(model, [each.text for each in candidates])
+    chosen = greedy_coverage(kernel, np.array(list(map(_worth, candidates)), np.float32), count)
+    return Review([candidates[at] for at in chosen], pool.rows, len(pool.messages))
+
+
+def greedy_coverage(kernel: Floats, weights: Floats, count: int) -> list[int]:
+    """Weighted facility location, by the lazy greedy rule: each pick covers what the earlier ones left.
+
+    With uncertainties as the weights, this is uncertainty herding (Bae, Oliveira and Sutherland 2025).
+    """
+    covered, gains = np.zeros_like(weights), kernel @ weights
+    chosen: list[int] = []
+    while len(chosen) < min(count, len(weights)):
+        best = int(gains.argmax())
+        gains[best] = np.maximum(kernel[best] - covered, 0) @ weights
+        if gains.argmax() == best:  # a gain only ever falls, so the others need no update
+            chosen.append(best)
+            gains[best], covered = -1, np.maximum(covered, kernel[best])
+    return chosen
+
+
+def _worth(pick: Pick) -> float:
+    """Higher for a small margin between the two best intents, and for a text that comes often."""
+    first, second, *_ = [*(each.confidence for each in pick.prediction.ranking), 0.0, 0.0]
+    return (1.001 - (first - second)) ** _UNCERTAINTY_POWER * len(pick.rows) ** 0.5
+
+
+def _kernel(model: Model, texts: Sequence[str]) -> Floats:
+    if encoder := model.encoder:
+        vectors = model.embed(texts)
+        cosines, gamma = vectors @ vectors.T, _GAMMA / (1 - encoder.baseline)
+    else:
+        spellings = spelling_vectorizer().fit_transform(map(canonical, texts))
+        cosines, gamma = (spellings @ spellings.T).toarray(), _GAMMA
+    cosines -= 1
+    cosines *= gamma
+    return np.exp(cosines, out=cosines)

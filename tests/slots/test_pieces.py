@@ -1,4 +1,4 @@
-"""Units, offsets, tags and the chain, each against a plain definition."""
+"""Units, offsets, tags and the crf, each against a plain definition."""
 
 from itertools import product
 from unicodedata import normalize
@@ -14,9 +14,9 @@ from meant.fitting.job import Job
 from meant.fitting.slots.annotation import annotate
 from meant.fitting.slots.selection import select_rows
 from meant.runtime.slots import scorers
-from meant.runtime.slots.chain import Chain
+from meant.runtime.slots.crf import CRF
 from meant.runtime.slots.offsets import Offsets
-from meant.runtime.slots.tags import Kind, TagSet, read_tags
+from meant.runtime.slots.tags import Label, TagSet, read_tags
 from meant.runtime.slots.units import Units, cut
 
 quick = settings(derandomize=True, deadline=None, max_examples=200, database=None)
@@ -72,13 +72,13 @@ def test_offsets_inside_a_decomposed_word():
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_the_chain_agrees_with_trying_every_path(seed):
+def test_the_crf_agrees_with_trying_every_path(seed):
     random = np.random.default_rng(seed)
-    tags = TagSet([Kind("a"), Kind("b")], np.ones((1, 2), bool))
+    tags = TagSet([Label("a"), Label("b")], np.ones((1, 2), bool))
     lengths = np.array([3, 1, 4, 3, 2])
     scores = random.normal(0, 1 + seed, (lengths.sum(), 5)).astype(np.float32)
     weights = (tags.follows * np.exp(random.normal(0, 1, (5, 5)))).astype(np.float32)
-    chain = Chain(scores, lengths, weights)
+    crf = CRF(scores, lengths, weights)
 
     probabilities, transitions, best = np.zeros_like(scores), np.zeros_like(weights), []
     for units in np.split(np.arange(len(scores)), lengths.cumsum()[:-1]):
@@ -89,24 +89,24 @@ def test_the_chain_agrees_with_trying_every_path(seed):
         np.add.at(probabilities, (units, paths), shares)
         np.add.at(transitions, (previous, paths), shares)
         best += paths[shares.argmax()].tolist()
-    assert chain.probabilities == pytest.approx(probabilities, abs=1e-4)
-    assert chain.expected_transitions() == pytest.approx(transitions, abs=1e-4)
-    assert chain.best() == best
-    assert all(share <= probabilities[first, 2 * kind + 1] + 1e-4 for first, _, kind, share in chain.slots())
+    assert crf.probabilities == pytest.approx(probabilities, abs=1e-4)
+    assert crf.expected_transitions() == pytest.approx(transitions, abs=1e-4)
+    assert crf.best() == best
+    assert all(share <= probabilities[first, 2 * label + 1] + 1e-4 for first, _, label, share in crf.slots())
 
 
-def test_the_chain_survives_extreme_scores_on_a_long_text():
-    tags = TagSet([Kind("a"), Kind("b")], np.ones((1, 2), bool))
+def test_the_crf_survives_extreme_scores_on_a_long_text():
+    tags = TagSet([Label("a"), Label("b")], np.ones((1, 2), bool))
     scores = np.random.default_rng(0).normal(0, 200, (3000, 5)).astype(np.float32)
-    chain = Chain(scores, np.array([3000]), tags.follows.astype(np.float32))
-    assert chain.probabilities.sum(axis=1) == pytest.approx(1, abs=1e-2)
-    assert tags.follows[[0, *chain.best()[:-1]], chain.best()].all()
+    crf = CRF(scores, np.array([3000]), tags.follows.astype(np.float32))
+    assert crf.probabilities.sum(axis=1) == pytest.approx(1, abs=1e-2)
+    assert tags.follows[[0, *crf.best()[:-1]], crf.best()].all()
 
 
 def test_a_unit_with_no_likely_tag_is_outside():
-    tags = TagSet([Kind(str(number)) for number in range(200)], np.ones((1, 200), bool))
-    chain = Chain(np.zeros((2, len(tags)), np.float32), np.array([2]), tags.follows.astype(np.float32))
-    assert chain.best() == [0, 0]
+    tags = TagSet([Label(str(number)) for number in range(200)], np.ones((1, 200), bool))
+    crf = CRF(np.zeros((2, len(tags)), np.float32), np.array([2]), tags.follows.astype(np.float32))
+    assert crf.best() == [0, 0]
 
 
 @quick
@@ -125,8 +125,8 @@ def test_large_data_is_cut_down_and_keeps_its_rare_slots():
     job = Job(Dataset([*common, Example("go on Monday", "go", (Span(6, 12, "day"),))]), ["go"])
     rows, units = select_rows(annotate(job), seed=0)
     assert 290_000 < units <= 300_000
-    assert max(len(cut(row.read)) for row in rows) == 128
-    assert {row.read[mark.start : mark.end] for row in rows for mark in row.marks} == {"Rome", "Monday"}
+    assert max(len(cut(row.text)) for row in rows) == 128
+    assert {row.text[mark.start : mark.end] for row in rows for mark in row.marks} == {"Rome", "Monday"}
 
 
 def test_reading_tags():

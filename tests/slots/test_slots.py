@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 
 import meant
 from meant.core.errors import DataError
+from meant.runtime.predictor import Request
 
 SENTENCES = Path(__file__).with_name("bank_sentences.yml")
 
@@ -129,7 +130,7 @@ def test_dev_rows_move_the_confidences_and_no_slot():
 
 def test_a_slot_stays_out_of_intents_that_lack_it(bank):
     assert found(bank, "send $25 to Olivia", intents=["greet"]) == []
-    assert found(bank, "hello from Seattle", intents=["greet"]) == [("city", "Seattle")]
+    assert found(bank, "hello from Seattle", intents=["greet"]) == []
 
 
 @pytest.mark.parametrize("before", ["😀👩‍👩‍👧 ", "İß ", "\n  \t", normalize("NFD", "café "), "\x00\ud800 "])
@@ -180,7 +181,7 @@ def test_every_likely_intent_brings_its_slots(bank):
 
     def names(**likely):
         probabilities = np.array([[likely.get(intent, 0) for intent in bank.intents]])
-        return [slot.name for slot in tagger.tag([text], [text], tokens, states, probabilities)[0]]
+        return [slot.name for slot in tagger.tag([text], [text], tokens, states, probabilities, Request())[0]]
 
     assert names(block_card=0.9, transfer_money=0.6) == ["card", "amount", "recipient"]
     assert names(block_card=0.45, transfer_money=0.4) == ["card"]
@@ -214,7 +215,8 @@ def test_the_folder_holds_no_slot_text(bank_folder):
         ("fly to Oslo in coach", [("target", "Oslo"), ("cabin", "coach")]),
         ("fly to Oslo in steerage", [("target", "Oslo")]),
         ("cancel booking QQ-5555", [("code", "QQ-5555")]),
-        ("hello, qq-5555", [("code", "qq-5555")]),
+        ("cancel booking qq-5555", [("code", "qq-5555")]),
+        ("hello, QQ-5555", []),
         ("hello Blue Heron, about #42", [("airline", "Blue Heron"), ("ticket", "#42")]),
         ("hello QQ-55556", []),
     ],

@@ -1,7 +1,6 @@
 """JointBERT (Chen et al. 2019): the intent and the slots from one encoder, under one loss."""
 
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, replace
 
 import numpy as np
 from torch import Tensor
@@ -11,7 +10,9 @@ from meant.core.errors import UsageError
 from meant.core.progress import log
 from meant.fitting.job import Fit, Job
 from meant.fitting.slots import fit_tagger
-from meant.fitting.slots.lexicon import fit_lexicon
+from meant.fitting.slots.calibration import PRIOR, fit_calibration
+from meant.fitting.slots.privacy import Vocabulary
+from meant.fitting.slots.rules import tagger_without_scorer
 from meant.fitting.validation.trial import Learned, classifier_of
 from meant.neural.backbone import Backbone
 from meant.neural.finetune import Linear
@@ -19,6 +20,7 @@ from meant.neural.fit import fit_paper
 from meant.neural.settings import JointSettings
 from meant.neural.slots import Marks, SlotHead, read_marks
 from meant.runtime.encoding.encoder import Encoder
+from meant.runtime.slots.confidence import SlotCalibration
 from meant.runtime.slots.tagger import SlotTagger
 
 
@@ -49,12 +51,34 @@ class Joint(Linear):
         return tagger if self.settings.slot_weight else None
 
 
-def _learn(marks: Marks, backbone: Backbone, job: Job, settings: JointSettings) -> Learned:
-    objective = Joint(backbone, job, settings, marks)
-    objective.run()
-    learned = objective.export()
-    learned.classifier.tagger = objective.tagger()
-    return learned
+@dataclass
+class _Learner:
+    """Trains a model for each call, and calibrates slots on the rows that the first one has not seen."""
+
+    job: Job
+    marks: Marks
+    calibration: SlotCalibration | None = None
+
+    def __call__(self, backbone: Backbone, rows: Job, settings: JointSettings) -> Learned:
+        objective = Joint(backbone, rows, settings, self.marks)
+        objective.run()
+        learned = objective.export()
+        if head := objective.tagger():
+            encoder, annotation = learned.classifier.encoder, self.marks.annotation
+            assert isinstance(encoder, Encoder)
+            tagger = replace(
+                tagger_without_scorer(self.job, annotation, Vocabulary(encoder, annotation.locale)),
+                tags=head.tags,
+                layers=head.layers,
+                scorer=head.scorer,
+                transitions=head.transitions,
+                bare_replies=None,  # the head has seen no value alone
+            )
+            if self.calibration is None:
+                unseen = replace(rows, dev=[*self.job.dev, *self.job.data.examples])
+                self.calibration = fit_calibration(tagger, unseen, encoder, PRIOR)
+            learned.classifier.tagger = replace(tagger, calibration=self.calibration)
+        return learned
 
 
 def fit_joint(job: Job, settings: JointSettings) -> Fit:
@@ -64,11 +88,9 @@ def fit_joint(job: Job, settings: JointSettings) -> Fit:
         if not marks:
             raise UsageError("With intent_weight at 0 only slots are learned, and no example marks one.")
         log.warning("With intent_weight at 0, this model's intents mean nothing. Use only its slots.")
-    fit = fit_paper(job, settings, partial(_learn, marks) if marks else Linear.learn)
+    fit = fit_paper(job, settings, _Learner(job, marks) if marks else Linear.learn)
     classifier = classifier_of(fit)
     assert isinstance(classifier.encoder, Encoder)
     if not marks:
         classifier.tagger = fit_tagger(job, classifier.encoder)
-    elif isinstance(classifier.tagger, SlotTagger):
-        classifier.tagger.lexicon = fit_lexicon(job, marks.annotation, classifier.encoder)
     return fit

@@ -13,7 +13,7 @@ from meant.core.dataset import Example
 from meant.core.text import canonical
 from meant.fitting.job import Job
 from meant.fitting.slots.annotation import Marked, annotate, unit_tags
-from meant.fitting.slots.swaps import swapped
+from meant.fitting.slots.augmentation import augment
 from meant.neural.backbone import DROPOUT, Tokens, to_numpy
 from meant.neural.corpus import Corpus
 from meant.runtime.slots.contract import Tagger
@@ -56,10 +56,8 @@ class Marks:
 
     def swapped(self, job: Job, count: int) -> list[Example]:
         """New examples, made from those of `job` with other values in their slots. `of` knows their marks."""
-        rows = swapped(
-            self.of(job.data.examples), self.annotation.tags.kinds, job.data.lexicon, count, job.seed
-        )
-        examples = [Example(row.read, tuple(job.intents[at] for at in row.intents) or None) for row in rows]
+        rows = augment(self.of(job.data.examples), self.annotation, job.data.lexicon, count, job.seed)
+        examples = [Example(row.text, tuple(job.intents[at] for at in row.intents) or None) for row in rows]
         self._rows = dict(zip(examples, rows, strict=True)) | self._rows
         return examples
 
@@ -112,8 +110,8 @@ class SlotHead(nn.Module):
 
 def _words(corpus: Corpus, rows: Sequence[Marked], by_letter: bool) -> list[Ints]:
     """For each text, its words' first tokens above their tags, as far as training reads."""
-    units = Units([row.read for row in rows], by_letter)
-    tokens = corpus.backbone.tokenizer.encode_batch(list(units.read), add_special_tokens=False)
+    units = Units([row.text for row in rows], by_letter)
+    tokens = corpus.backbone.tokenizer.encode_batch(list(units.texts), add_special_tokens=False)
     firsts = units.align(tokens).first - np.cumsum([0, *map(len, tokens)])[units.owners]
     is_read = firsts < np.array([len(ids) for ids in corpus.sequences])[units.owners]
     pairs = np.stack([firsts + len(corpus.backbone.conventions.opening), unit_tags(rows, units)])[:, is_read]
@@ -128,7 +126,7 @@ def averaged(tuned: SlotTagger | None, other: Tagger | None) -> Tagger | None:
     assert isinstance(tuned.scorer, LinearScorer)
     assert other.scorer
     weights = tuned.scorer.weights
-    spread = np.concatenate([weights * (layer in tuned.layers) for layer in other.layers])
-    scorer = MeanScorer([other.scorer, replace(tuned.scorer, weights=spread)])
+    std = np.concatenate([weights * (layer in tuned.layers) for layer in other.layers])
+    scorer = MeanScorer([other.scorer, replace(tuned.scorer, weights=std)])
     transitions = [each.transitions for each in (tuned, other) if each.transitions is not None]
     return replace(other, scorer=scorer, transitions=np.sum(transitions, axis=0) / 2)

@@ -7,8 +7,8 @@ import numpy as np
 from meant.core.arrays import Floats, Ints
 
 
-@dataclass
-class Weights:
+@dataclass(eq=False)
+class Parameter:
     """An array that learns, with Adam's running means."""
 
     values: Floats

@@ -12,8 +12,9 @@ from meant.core.dataset import Example, Span
 from meant.core.progress import log
 from meant.core.text import canonical, counted
 from meant.fitting.job import Job
+from meant.fitting.slots.value_kinds import is_english, value_kinds, value_locale
 from meant.runtime.slots.offsets import Offsets
-from meant.runtime.slots.tags import Kind, TagSet, write_tags
+from meant.runtime.slots.tags import Label, TagSet, write_tags
 from meant.runtime.slots.units import Units
 
 _MOST_INSIDE_WORDS = 0.03  # past this share of spans, the language joins its slots to other letters
@@ -26,18 +27,20 @@ class Mark(NamedTuple):
 
     start: int
     end: int
-    kind: int
+    label: int
     value: str | None = None
 
 
 @dataclass(frozen=True)
 class Marked:
-    read: str
+    text: str
     """The text in `canonical` form."""
     intents: tuple[int, ...]
     marks: tuple[Mark, ...]
     """In order, and never overlapping."""
     place: str = ""
+    expected: tuple[int, ...] | None = None
+    """The labels that the bot had asked for, where the example says."""
 
 
 @dataclass
@@ -46,13 +49,17 @@ class Annotation:
     """One for each of the job's examples, in order. Every mark starts and ends with a unit."""
     tags: TagSet
     by_letter: bool
+    kinds: list[str | None]
+    """Each label's built-in kind of value, if it has one."""
+    locale: str | None
+    is_english: bool
 
 
 def annotate(job: Job) -> Annotation:
     """Warns of each kind of span that cannot be learned as it was given."""
     examples = job.data.examples
-    kinds = sorted({_kind(span) for example in examples for span in example.slots}, key=repr)
-    numbers = {kind: number for number, kind in enumerate(kinds)}
+    labels = sorted({_label(span) for example in examples for span in example.slots}, key=repr)
+    numbers = {label: number for number, label in enumerate(labels)}
     columns = {intent: column for column, intent in enumerate(job.intents)}
     rows = [_marked(example, numbers, columns) for example in examples]
 
@@ -66,10 +73,19 @@ def annotate(job: Job) -> Annotation:
     _report(inside, "inside a word or number")
 
     overlaps: list[str] = []
-    separate = (_without_overlaps(row, kinds, overlaps) for row in fitted)
+    separate = (_without_overlaps(row, labels, overlaps) for row in fitted)
     rows = [next(separate) if row.marks else row for row in rows]
     _report(overlaps, "under another")
-    return Annotation(rows, _tag_set(rows, kinds, len(job.intents)), by_letter)
+    locale = value_locale(job.data)
+    kinds = value_kinds(job.data, locale)
+    return Annotation(
+        rows,
+        _tag_set(rows, labels, len(job.intents)),
+        by_letter,
+        [kinds.get(label.name) for label in labels],
+        locale,
+        locale.lower().startswith("en") if locale else is_english([row.text for row in rows]),
+    )
 
 
 def unit_tags(rows: Sequence[Marked], units: Units) -> Ints:
@@ -77,53 +93,56 @@ def unit_tags(rows: Sequence[Marked], units: Units) -> Ints:
     tags = np.zeros(len(units), np.intp)
     for owner, row in enumerate(rows):
         for mark in row.marks:
-            write_tags(tags, *units.covering(owner, mark.start, mark.end), mark.kind)
+            write_tags(tags, *units.covering(owner, mark.start, mark.end), mark.label)
     return tags
 
 
-def _kind(span: Span) -> Kind:
-    return Kind(span.name, span.entity, span.role, span.group)
+def _label(span: Span) -> Label:
+    return Label(span.name, span.entity, span.role, span.group)
 
 
-def _marked(example: Example, numbers: dict[Kind, int], columns: dict[str, int]) -> Marked:
-    read, marks = canonical(example.text), []
-    offsets = Offsets(example.text, read)
+def _marked(example: Example, numbers: dict[Label, int], columns: dict[str, int]) -> Marked:
+    normalized, marks = canonical(example.text), []
+    offsets = Offsets(example.text, normalized)
     for span in example.slots:
         start, end = offsets.in_read(span.start, span.end)
-        start, end = start + read.startswith(" ", start), end - read.endswith(" ", 0, end)
+        start, end = start + normalized.startswith(" ", start), end - normalized.endswith(" ", 0, end)
         if start < end:
-            marks.append(Mark(start, end, numbers[_kind(span)], span.value))
+            marks.append(Mark(start, end, numbers[_label(span)], span.value))
         else:
             log.warning(
                 "%s: the span %r holds only white space, and is not learned.", example.place, span.name
             )
-    return Marked(read, tuple(columns[intent] for intent in example.intents), tuple(marks), example.place)
+    asked = example.context.expected_slots
+    expected = None if asked is None else tuple(at for label, at in numbers.items() if label.name in asked)
+    intents = tuple(columns[intent] for intent in example.intents)
+    return Marked(normalized, intents, tuple(marks), example.place, expected)
 
 
 def _on_units(rows: Sequence[Marked], by_letter: bool) -> tuple[list[Marked], list[str]]:
     """Widens marks to whole units, with a message for each that grew."""
-    units = Units([row.read for row in rows], by_letter)
+    units = Units([row.text for row in rows], by_letter)
 
     def widened(owner: int, mark: Mark) -> Mark:
         first, after = units.covering(owner, mark.start, mark.end)
-        return Mark(units.starts[first], units.ends[after - 1], mark.kind, mark.value)
+        return Mark(units.starts[first], units.ends[after - 1], mark.label, mark.value)
 
     fitted, messages = [], []
     for owner, row in enumerate(rows):
         marks = tuple(widened(owner, mark) for mark in row.marks)
         fitted.append(row if marks == row.marks else replace(row, marks=marks))
         messages += [
-            f"{row.place}: the span {reprlib.repr(row.read[old.start : old.end])} starts or ends inside a "
-            f"word or number, and is learned as {reprlib.repr(row.read[new.start : new.end])}."
+            f"{row.place}: the span {reprlib.repr(row.text[old.start : old.end])} starts or ends inside a "
+            f"word or number, and is learned as {reprlib.repr(row.text[new.start : new.end])}."
             for old, new in zip(row.marks, marks, strict=True)
             if old != new
         ]
     return fitted, messages
 
 
-def _without_overlaps(row: Marked, kinds: Sequence[Kind], messages: list[str]) -> Marked:
+def _without_overlaps(row: Marked, labels: Sequence[Label], messages: list[str]) -> Marked:
     """Of overlapping marks the longest stays, and of equally long ones the first given."""
-    holders: list[Mark | None] = [None] * len(row.read)
+    holders: list[Mark | None] = [None] * len(row.text)
     kept = []
     for mark in sorted(row.marks, key=lambda mark: mark.start - mark.end):
         if (winner := next(filter(None, holders[mark.start : mark.end]), None)) is None:
@@ -131,7 +150,7 @@ def _without_overlaps(row: Marked, kinds: Sequence[Kind], messages: list[str]) -
             kept.append(mark)
         elif winner[:3] != mark[:3]:
             learned, lost = (
-                f"{kinds[each.kind].name!r} ({reprlib.repr(row.read[each.start : each.end])})"
+                f"{labels[each.label].name!r} ({reprlib.repr(row.text[each.start : each.end])})"
                 for each in (winner, mark)
             )
             messages.append(f"{row.place}: the spans {learned} and {lost} overlap. The first is learned.")
@@ -145,14 +164,14 @@ def _report(messages: Sequence[str], where: str) -> None:
         log.warning("%s %s in all.", counted(len(messages), "span"), where)
 
 
-def _tag_set(rows: Sequence[Marked], kinds: list[Kind], intent_count: int) -> TagSet:
-    of_intent = np.zeros((intent_count, len(kinds)), bool)
-    of_none = np.zeros(len(kinds), bool)
+def _tag_set(rows: Sequence[Marked], labels: list[Label], intent_count: int) -> TagSet:
+    of_intent = np.zeros((intent_count, len(labels)), bool)
+    of_none = np.zeros(len(labels), bool)
     for row in rows:
         for mark in row.marks:
-            of_none[mark.kind] |= not row.intents
+            of_none[mark.label] |= not row.intents
             for intent in row.intents:
-                of_intent[intent, mark.kind] = True
+                of_intent[intent, mark.label] = True
     # A slot that only out-of-scope examples have is no intent's own.
     of_intent[:, of_none & ~of_intent.any(axis=0)] = True
-    return TagSet(kinds, of_intent)
+    return TagSet(labels, of_intent)

@@ -4,22 +4,23 @@ import numpy as np
 
 from meant.fitting.job import Job
 from meant.fitting.slots.annotation import annotate
-from meant.fitting.slots.calibration import fit_calibration
+from meant.fitting.slots.augmentation import augment
+from meant.fitting.slots.calibration import PRIOR, fit_calibration
 from meant.fitting.slots.learning import learn
-from meant.fitting.slots.lexicon import fit_lexicon
+from meant.fitting.slots.privacy import Vocabulary
+from meant.fitting.slots.replies import made_up_replies
+from meant.fitting.slots.rules import tagger_without_scorer
 from meant.fitting.slots.samples import to_samples
 from meant.fitting.slots.selection import select_rows
-from meant.fitting.slots.swaps import swapped
 from meant.runtime.encoding.encoder import Encoder
 from meant.runtime.slots.contract import Tagger
-from meant.runtime.slots.tagger import SlotTagger
 
-_ENOUGH_UNITS = 18_000  # made-up rows fill small data up to this
-_SWAPS_A_ROW = 5
-_FEWEST_SWAPS = 200
-_PASSES = 20
-_UNITS_READ = (25_000, 1_000_000)
-_UNITS_A_STEP = (160, 480)
+_ENOUGH_UNITS = 18_000  # augmented rows fill small data up to this
+_VARIANTS_A_ROW = 5
+_MIN_VARIANTS = 300
+_EPOCHS = 20
+_TRAINED_UNITS = (40_000, 1_000_000)
+_BATCH_UNITS = (160, 480)
 _STEPS_BEFORE_GROWING = 250
 
 
@@ -28,25 +29,23 @@ def fit_tagger(job: Job, encoder: Encoder) -> Tagger | None:
     if not (job.data.has_slots or job.data.lexicon):
         return None
     annotation = annotate(job)
-    lexicon = fit_lexicon(job, annotation, encoder)
-    tagger = SlotTagger(annotation.tags, lexicon, annotation.by_letter, layers=[])
-    if not any(row.marks for row in annotation.rows):
-        return tagger if lexicon and any(entity.trusted for entity in lexicon.entities) else None
-
+    vocabulary = Vocabulary(encoder, annotation.locale)
+    tagger = tagger_without_scorer(job, annotation, vocabulary)
     rows, units = select_rows(annotation, job.seed)
-    row_units = units / len(rows)
-    wanted = min(
-        max(_SWAPS_A_ROW * sum(bool(row.marks) for row in rows), _FEWEST_SWAPS),
-        int((_ENOUGH_UNITS - units) / row_units),
-    )
-    made = swapped(rows, annotation.tags.kinds, job.data.lexicon, wanted, job.seed)
-    tagger.layers = sorted({max(1, round(encoder.depth * share)) for share in (1 / 6, 1 / 2, 1)})
-    samples = to_samples(rows + made, len(rows), annotation, lexicon, encoder, tagger.layers)
+    if not (marked := sum(bool(row.marks) for row in rows)):
+        return tagger if tagger.lexicon and tagger.lexicon.has_global else None
 
-    read = np.clip(_PASSES * units, *_UNITS_READ)
-    step_units = np.clip(read / _STEPS_BEFORE_GROWING, *_UNITS_A_STEP)
-    batch = int(np.ceil(step_units * len(samples.intents) / len(samples.tags)))
-    random = np.random.default_rng(job.seed)
-    tagger.scorer, tagger.transitions = learn(samples, annotation.tags, int(read / step_units), batch, random)
-    tagger.calibration = fit_calibration(tagger, job, encoder)
+    room = int((_ENOUGH_UNITS - units) * len(rows) / units)
+    variants = min(max(_VARIANTS_A_ROW * marked, _MIN_VARIANTS), room)
+    made = augment(rows, annotation, job.data.lexicon, variants, job.seed)
+    made += made_up_replies(rows, annotation, job.data.lexicon, job.seed)
+    tagger.layers = sorted({max(1, round(encoder.depth * share)) for share in (1 / 6, 1 / 2, 1)})
+    samples = to_samples(rows + made, len(rows), tagger, encoder, vocabulary)
+
+    trained_units = np.clip(_EPOCHS * units, *_TRAINED_UNITS)
+    batch_units = np.clip(trained_units / _STEPS_BEFORE_GROWING, *_BATCH_UNITS)
+    batch_size = int(np.ceil(batch_units * len(samples.intents) / len(samples.tags)))
+    steps, random = int(trained_units / batch_units), np.random.default_rng(job.seed)
+    tagger.scorer, tagger.transitions = learn(samples, annotation.tags, steps, batch_size, random)
+    tagger.calibration = fit_calibration(tagger, job, encoder, PRIOR)
     return tagger

@@ -1,15 +1,15 @@
-"""From the chain's probability of a slot to the share of such slots that are right."""
+"""From the CRF's probability of a slot to the share of such slots that are right."""
 
 import math
 from dataclasses import dataclass
 
 from meant.runtime.storage.part import Part
 
-_LEAST_DOUBT = 1e-5  # nearer to 0 or 1, float32 probabilities differ from batch to batch
+_EPSILON = 1e-5  # nearer to 0 or 1, float32 probabilities differ from batch to batch
 
 
 def log_odds(probability: float) -> float:
-    kept = min(max(probability, _LEAST_DOUBT), 1 - _LEAST_DOUBT)
+    kept = min(max(probability, _EPSILON), 1 - _EPSILON)
     return math.log(kept / (1 - kept))
 
 

@@ -19,15 +19,15 @@ class Tagger(Part):
     def tag(
         self,
         texts: Sequence[str],
-        read: Sequence[str],
+        normalized: Sequence[str],
         tokens: Sequence["Encoding"],
         states: Sequence[Floats],
         probabilities: Floats,
         request: Request,
     ) -> list[list[Slot]]:
-        """Slots of each text's best intent. `tokens` are of `read`, the `canonical` form of `texts`."""
+        """Slots of each text's best intent. `tokens` are of `normalized`, the `canonical` form of `texts`."""
         raise NotImplementedError
 
-    def could_tag(self, read: Sequence[str], intents: Ints, request: Request) -> Bools:
+    def could_tag(self, normalized: Sequence[str], intents: Ints, request: Request) -> Bools:
         """False for a text that has no slot under that intent, whatever the encoder makes of it."""
         raise NotImplementedError

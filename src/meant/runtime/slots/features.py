@@ -4,6 +4,7 @@ import struct
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from zlib import crc32
 
 import numpy as np
@@ -12,20 +13,23 @@ from meant.core.arrays import Ints
 from meant.runtime.slots.lexicon import Match
 from meant.runtime.slots.phrases import fold, without_numbers
 from meant.runtime.slots.units import Alignment, Units
+from meant.runtime.slots.value_features import ValueSpan
 from meant.runtime.storage.part import Part
 
 WORD, PREFIX, SUFFIX, SHAPE, PAIR, PREVIOUS, NEXT, TOKENS, SEEN, LISTED = range(10)
 """The columns of `unit_features`. LISTED has two, for lists that overlap. A hash of 0 is no feature."""
-COLUMNS = LISTED + 2
+IN_VALUE, VALUE_KIND = LISTED + 2, LISTED + 3
+COLUMNS = VALUE_KIND + 1
 
 LONGEST_PHRASE = 8
+_COLUMN_STRIDE = 11  # saved models hold hashes that were made with it
 _MULTIPLIER = 0x9E3779B1
 _POWERS = np.full((LONGEST_PHRASE, 1), _MULTIPLIER, np.uint32).cumprod(axis=0, dtype=np.uint32)
 _WITHIN_PHRASE = np.arange(LONGEST_PHRASE)[:, None]
 
 
 def _hashed(code: int, column: int) -> int:
-    return (code * COLUMNS + column) * _MULTIPLIER % 2**32
+    return (code * _COLUMN_STRIDE + column) * _MULTIPLIER % 2**32
 
 
 _TOKEN_HASHES = np.array([_hashed(code, TOKENS) for code in range(8)], np.uint32).reshape(4, 2)
@@ -87,8 +91,13 @@ def seen_feature(classes: Ints) -> Ints:
 
 
 def unit_features(
-    units: Units, alignment: Alignment, matches: Sequence[Sequence[Match]], gazetteer: Gazetteer
+    units: Units,
+    alignment: Alignment,
+    matches: Sequence[Sequence[Match]],
+    values: Sequence[Sequence[ValueSpan]],
+    gazetteer: Gazetteer,
 ) -> Ints:
+    """Units by columns: the hash of each feature."""
     features = np.zeros((len(units), COLUMNS), np.uint32)
     features[:, : SHAPE + 1] = spelling_features(units.pieces)
     phrases = phrase_hashes(features[:, WORD], units)
@@ -98,9 +107,19 @@ def unit_features(
     features[:-1, NEXT] = (phrases[0, 1:] + NEXT) * joined
     features[:, TOKENS] = _TOKEN_HASHES[np.minimum(alignment.last - alignment.first, 3), alignment.opens]
     features[:, SEEN] = seen_feature(gazetteer.find(phrases))
-    for unit, column, feature in _listed_features(units, matches):
+    for unit, column, feature in chain(_listed_features(units, matches), _value_features(units, values)):
         features[unit, column] = feature
     return features
+
+
+def _value_features(units: Units, values: Sequence[Sequence[ValueSpan]]) -> Iterator[tuple[int, int, int]]:
+    for owner, own in enumerate(values):
+        for start, end, kind in own:
+            first, after = units.covering(owner, start, end)
+            for unit in range(first, after):
+                place = bytes((unit == first, unit == after - 1))
+                yield unit, IN_VALUE, crc32(place, IN_VALUE)
+                yield unit, VALUE_KIND, crc32(place + kind.encode(), VALUE_KIND)
 
 
 def _listed_features(units: Units, matches: Sequence[Sequence[Match]]) -> Iterator[tuple[int, int, int]]:
@@ -109,7 +128,7 @@ def _listed_features(units: Units, matches: Sequence[Sequence[Match]]) -> Iterat
         first, after = units.covering(owner, start, end)
         for unit in range(first, after):
             others = taken.setdefault(unit, [])
-            if entity not in others and len(others) < COLUMNS - LISTED:
+            if entity not in others and len(others) < IN_VALUE - LISTED:
                 feature = crc32(struct.pack("<I??", entity, unit == first, unit == after - 1), LISTED)
                 yield unit, LISTED + len(others), feature
                 others.append(entity)

@@ -1,4 +1,4 @@
-"""The scorer of `fast`: a few convolutions over frozen token states, hashed features and the intent."""
+"""The scorer of `fast`: dilated convolutions over frozen token states, hashed features and the intent."""
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -7,27 +7,28 @@ import numpy as np
 
 from meant.core.arrays import Bools, Floats, Ints
 from meant.runtime.slots.features import Gazetteer, positions_in, unit_features
-from meant.runtime.slots.scorers import Clues, UnitScorer, product
+from meant.runtime.slots.scorers import ScorerInput, UnitScorer, product
 
 _UNITS_AT_ONCE = 512  # what they gather then stays in a core's cache
 
 
-def neighbours(owners: Ints, reach: int) -> Ints:
-    """For each unit: the one `reach` before, itself, and the one after. Outside its text is `len(owners)`."""
-    positions = np.arange(len(owners))[:, None] + np.array([-reach, 0, reach])
-    padded = np.full(len(owners) + reach, -1)  # a negative position wraps round to the padding
+def neighbours(owners: Ints, dilation: int) -> Ints:
+    """For each unit: the one `dilation` before, itself, and the one after; `len(owners)` past its text."""
+    positions = np.arange(len(owners))[:, None] + np.array([-dilation, 0, dilation])
+    padded = np.full(len(owners) + dilation, -1)  # a negative position wraps round to the padding
     padded[: len(owners)] = owners
     positions[padded[positions] != owners[:, None]] = len(owners)
     return positions
 
 
 @lru_cache(maxsize=512)
-def _lone_neighbours(length: int, reach: int) -> Ints:
-    return neighbours(np.zeros(length, np.intp), reach)
+def _single_neighbours(length: int, dilation: int) -> Ints:
+    return neighbours(np.zeros(length, np.intp), dilation)
 
 
-def intent_shares(intents: Bools) -> Floats:
-    return intents / np.maximum(intents.sum(axis=1, keepdims=True, dtype=np.float32), 1)
+def row_shares(chosen: Bools) -> Floats:
+    """Weights that average the embeddings of what each row has."""
+    return chosen / np.maximum(chosen.sum(axis=1, keepdims=True, dtype=np.float32), 1)
 
 
 @dataclass(eq=False, repr=False)
@@ -40,22 +41,27 @@ class SlotNetwork(UnitScorer, kind="slot-network"):
     """A float16 row for each of `known`."""
     gazetteer: Gazetteer
     intents: Floats
-    reaches: list[int]
+    dilations: list[int]
     kernels: list[Floats]
-    """One for each reach. Each adds to the units' vectors."""
+    """One for each dilation. Each adds to the units' vectors."""
     biases: list[Floats]
     """Of the input, of each kernel, and of the output."""
     output: Floats
+    expected: Floats | None = None
+    """A row for each label, added where the bot has asked for it."""
 
     @cached_property
     def _embeddings(self) -> Floats:
         return self.embeddings.astype(np.float32)
 
-    def scores(self, clues: Clues) -> Floats:
-        units, alignment = clues.units, clues.alignment
-        features = positions_in(self.known, unit_features(units, alignment, clues.matches, self.gazetteer))
-        tokens = clues.projected(self.projection)
-        of_text = intent_shares(clues.intents) @ self.intents + self.biases[0]
+    def scores(self, given: ScorerInput) -> Floats:
+        units, alignment = given.units, given.alignment
+        hashes = unit_features(units, alignment, given.matches, given.values, self.gazetteer)
+        features = positions_in(self.known, hashes)
+        tokens = given.projected(self.projection)
+        of_text = row_shares(given.intents) @ self.intents + self.biases[0]
+        if given.expected is not None and self.expected is not None:
+            of_text += row_shares(given.expected) @ self.expected
         parts = [
             slice(at, min(at + _UNITS_AT_ONCE, len(units))) for at in range(0, len(units), _UNITS_AT_ONCE)
         ]
@@ -67,9 +73,11 @@ class SlotNetwork(UnitScorer, kind="slot-network"):
             summed += tokens.take(alignment.last[part], axis=0)
             summed += of_text.take(units.owners[part], axis=0)
             np.maximum(summed, 0, out=hidden[part])
-        is_lone = len(units.read) == len(parts) == 1
-        for reach, kernel, bias in zip(self.reaches, self.kernels, self.biases[1:-1], strict=True):
-            around = _lone_neighbours(len(units), reach) if is_lone else neighbours(units.owners, reach)
+        is_single = len(units.texts) == len(parts) == 1
+        for dilation, kernel, bias in zip(self.dilations, self.kernels, self.biases[1:-1], strict=True):
+            around = (
+                _single_neighbours(len(units), dilation) if is_single else neighbours(units.owners, dilation)
+            )
             before = hidden.copy()
             for part in parts:
                 added = product(before.take(around[part], axis=0).reshape(-1, len(kernel)), kernel)

@@ -11,20 +11,20 @@ _WORD = re.compile(r"\S+")
 
 
 class Offsets:
-    """Where each character of `read`, the `canonical` form of `text`, came from."""
+    """Where each character of `normalized`, the `canonical` form of `text`, came from."""
 
-    def __init__(self, text: str, read: str) -> None:
-        self._starts: Sequence[int] = range(len(read))
-        self._ends: Sequence[int] = range(1, len(read) + 1)
-        if text != read:
+    def __init__(self, text: str, normalized: str) -> None:
+        self._starts: Sequence[int] = range(len(normalized))
+        self._ends: Sequence[int] = range(1, len(normalized) + 1)
+        if text != normalized:
             self._starts, self._ends = _sources(readable(text))
 
     def in_text(self, start: int, end: int) -> tuple[int, int]:
-        """A span of `read`, not empty, as a span of `text`."""
+        """A span of `normalized`, not empty, as a span of `text`."""
         return self._starts[start], self._ends[end - 1]
 
     def in_read(self, start: int, end: int) -> tuple[int, int]:
-        """The characters of `read` that a span of `text` touches. There may be none."""
+        """The characters of `normalized` that a span of `text` touches. There may be none."""
         return bisect_right(self._ends, start), bisect_left(self._starts, end)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from meant.core.arrays import Bools, Floats
 from meant.runtime.slots.lexicon import Match
 from meant.runtime.slots.units import Alignment, Units
+from meant.runtime.slots.value_features import ValueSpan
 from meant.runtime.storage.part import Part
 
 _FEW_ROWS = 64
@@ -26,7 +27,7 @@ def product(rows: Floats, weights: Floats) -> Floats:
 
 
 @dataclass
-class Clues:
+class ScorerInput:
     """What a scorer may look at."""
 
     units: Units
@@ -35,7 +36,10 @@ class Clues:
     """Each text's token states in the tagger's layers."""
     intents: Bools
     """Texts by intents: the best one, and any other at 0.5 or more."""
+    expected: Bools | None
+    """Texts by labels: the slots that the bot has asked for."""
     matches: Sequence[Sequence[Match]]
+    values: Sequence[Sequence[ValueSpan]]
 
     def projected(self, weights: Floats) -> Floats:
         """Every token's state times `weights`, as `alignment` numbers them, and then a row of zeros."""
@@ -52,7 +56,7 @@ class Clues:
 
 
 class UnitScorer(Part):
-    def scores(self, clues: Clues) -> Floats:
+    def scores(self, given: ScorerInput) -> Floats:
         """Units by tags, as logits."""
         raise NotImplementedError
 
@@ -65,13 +69,13 @@ class LinearScorer(UnitScorer, kind="linear-unit-scorer"):
     """State width by tags."""
     bias: Floats
 
-    def scores(self, clues: Clues) -> Floats:
-        return clues.projected(self.weights)[clues.alignment.first] + self.bias
+    def scores(self, given: ScorerInput) -> Floats:
+        return given.projected(self.weights)[given.alignment.first] + self.bias
 
 
 @dataclass(eq=False, repr=False)
 class MeanScorer(UnitScorer, kind="mean-unit-scorer"):
     scorers: list[UnitScorer]
 
-    def scores(self, clues: Clues) -> Floats:
-        return np.mean([scorer.scores(clues) for scorer in self.scorers], axis=0)
+    def scores(self, given: ScorerInput) -> Floats:
+        return np.mean([scorer.scores(given) for scorer in self.scorers], axis=0)

@@ -1,4 +1,4 @@
-"""BIO tags. Tag 0 is outside any slot; `2k + 1` begins a slot of kind `k`, and `2k + 2` continues it."""
+"""BIO tags. Tag 0 is outside any slot; `2k + 1` begins a slot with label `k`, and `2k + 2` continues it."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -9,11 +9,9 @@ import numpy as np
 from meant.core.arrays import Bools, Floats, Ints
 from meant.runtime.storage.part import Part
 
-_HANDICAP = 3.0
-
 
 @dataclass(frozen=True)
-class Kind(Part, kind="slot-kind"):
+class Label(Part, kind="slot-label"):
     """All that a tag says of a slot."""
 
     name: str
@@ -21,44 +19,60 @@ class Kind(Part, kind="slot-kind"):
     role: str | None = None
     group: str | None = None
 
+    @property
+    def value_type(self) -> str:
+        """Slots of one type take the same values."""
+        return self.entity or self.name
+
 
 @dataclass(eq=False, repr=False)
 class TagSet(Part, kind="tag-set"):
-    kinds: list[Kind]
+    labels: list[Label]
     of_intent: Bools
-    """Intents by kinds: the slots that each intent has."""
+    """Intents by labels: the slots that each intent has."""
+    penalty: float = 3.0
+    """Comes off the score of a slot that the intent lacks. Such a slot is found and then dropped: were it
+    ruled out, its words would land in another slot."""
+    bonus: float = 2.0
+    """Is added to the score of a slot that the bot has asked for."""
 
     def __len__(self) -> int:
-        return 2 * len(self.kinds) + 1
+        return 2 * len(self.labels) + 1
 
     @cached_property
     def follows(self) -> Bools:
         """Tags by next tags: the BIO rules. A text starts as if after tag 0."""
         tags = np.arange(len(self))
-        kinds = (tags - 1) // 2
-        return (tags == 0) | (tags % 2 == 1) | (kinds[:, None] == kinds)
+        labels = (tags - 1) // 2
+        return (tags == 0) | (tags % 2 == 1) | (labels[:, None] == labels)
 
-    def kinds_of(self, intents: Bools) -> Bools:
-        """Texts by kinds, for texts by intents."""
-        return intents.astype(np.float32) @ self.of_intent > 0
+    def allowed(self, intents: Bools, expected: Bools | None = None) -> Bools:
+        """Texts by labels: those of a text's intents, and the expected ones. With no intent, all."""
+        allowed: Bools = (intents.astype(np.float32) @ self.of_intent > 0) | ~intents.any(
+            axis=1, keepdims=True
+        )
+        return allowed if expected is None else allowed | expected
 
-    def handicaps(self, kinds: Bools) -> Floats:
-        """Texts by tags, for texts by kinds: what comes off the score of a slot that the intent lacks.
+    def named(self, names: Iterable[str]) -> list[int]:
+        """The labels that have one of these names."""
+        wanted = set(names)
+        return [number for number, label in enumerate(self.labels) if label.name in wanted]
 
-        Such a slot is found and then dropped. Were it ruled out, its words would land in another slot.
-        """
-        tags = np.zeros((len(kinds), len(self)), np.float32)
-        tags[:, 1::2] = tags[:, 2::2] = _HANDICAP * ~kinds
-        return tags
+    def biases(self, allowed: Bools, expected: Bools | None = None) -> Floats:
+        """Texts by tags: the `penalty` and the `bonus`."""
+        biases = np.zeros((len(allowed), len(self)), np.float32)
+        of_label = -self.penalty * ~allowed
+        biases[:, 1::2] = biases[:, 2::2] = of_label if expected is None else of_label + self.bonus * expected
+        return biases
 
 
-def write_tags(tags: Ints, first: int, after: int, kind: int) -> None:
-    tags[first] = 2 * kind + 1
-    tags[first + 1 : after] = 2 * kind + 2
+def write_tags(tags: Ints, first: int, after: int, label: int) -> None:
+    tags[first] = 2 * label + 1
+    tags[first + 1 : after] = 2 * label + 2
 
 
 def read_tags(tags: Iterable[int]) -> Iterator[tuple[int, int, int]]:
-    """Each slot's first unit, the unit after its last, and its kind. The tags must keep the BIO rules."""
+    """Each slot's first unit, the unit after its last, and its label. The tags must keep the BIO rules."""
     first = opening = 0
     for unit, tag in enumerate([*tags, 0]):
         if not opening or tag != opening + 1:

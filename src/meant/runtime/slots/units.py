@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from meant.core.arrays import Ints
+from meant.core.scripts import UNSPACED
 
 if TYPE_CHECKING:
     from tokenizers import Encoding
@@ -18,26 +19,25 @@ if TYPE_CHECKING:
 _NUMBER = r"\d{1,32}(?:[.,]\d{1,32}){0,8}"
 _ASCII_UNITS = re.compile(rf" ?(?:[A-Za-z]{{1,64}}|{_NUMBER}|.)").findall
 # Korean has spaces, but its particles are written onto the word that a slot holds.
-_UNSPACED = "Han Hiragana Katakana Hangul Thai Lao Khmer Myanmar Tibetan"
+SPACED_LETTER = rf"[\p{{L}}--[{UNSPACED}\p{{Hangul}}]]"
 
 
 @cache
 def _cutter(by_letter: bool) -> Callable[[str], list[str]]:
     import regex
 
-    unspaced = "".join(rf"\p{{{script}}}" for script in _UNSPACED.split())
-    letter, mark = rf"[\p{{L}}--[{unspaced}ー]]", r"[\p{M}\u200c\u200d]"
+    letter, mark = SPACED_LETTER, r"[\p{M}\u200c\u200d]"
     word = "" if by_letter else f"{letter}[{letter}{mark}]{{0,63}}|"
     return regex.compile(f" ?(?:{word}{_NUMBER}|.{mark}{{0,8}})", regex.V1).findall
 
 
-def cut(read: str, by_letter: bool = False) -> list[str]:
+def cut(text: str, by_letter: bool = False) -> list[str]:
     """The units of a text in `canonical` form, each with the space before it, so that they join to the text.
 
     A unit is a run of letters, a number, a symbol, or one character of a script that is written without
     spaces. `by_letter` cuts runs of letters too.
     """
-    return _ASCII_UNITS(read) if read.isascii() and not by_letter else _cutter(by_letter)(read)
+    return _ASCII_UNITS(text) if text.isascii() and not by_letter else _cutter(by_letter)(text)
 
 
 class Alignment(NamedTuple):
@@ -53,7 +53,7 @@ class Alignment(NamedTuple):
 class Units:
     """The units of several texts in `canonical` form, laid end to end."""
 
-    read: Sequence[str]
+    texts: Sequence[str]
     by_letter: bool = False
 
     def __post_init__(self) -> None:
@@ -63,7 +63,7 @@ class Units:
         """Each unit's offset in its own text, without the space before it."""
         self.ends: list[int] = []
         self._bounds = [0]
-        for text in self.read:
+        for text in self.texts:
             pieces = cut(text, self.by_letter)
             ends = list(accumulate(map(len, pieces)))
             self.pieces += pieces
@@ -73,7 +73,7 @@ class Units:
         self.bounds: Ints = np.array(self._bounds)
         """Text `i` has the units from `bounds[i]` up to `bounds[i + 1]`."""
         self.lengths: Ints = self.bounds[1:] - self.bounds[:-1]
-        self.owners: Ints = np.arange(len(self.read)).repeat(self.lengths)
+        self.owners: Ints = np.arange(len(self.texts)).repeat(self.lengths)
         """Each unit's text."""
 
     def __len__(self) -> int:

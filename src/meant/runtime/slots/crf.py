@@ -1,4 +1,4 @@
-"""A linear chain over the units of many texts at once: tag probabilities, and the best tags."""
+"""A linear-chain CRF over the units of many texts at once: tag probabilities, and the best tags."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ _Path = tuple[float, int, "_Path | None"]
 _total = itemgetter(0)
 
 
-class Steps:
+class PackedOrder:
     """Orders units by their place in the text, longest text first: each step is one slice, unpadded."""
 
     def __init__(self, lengths: Ints) -> None:
@@ -44,17 +44,17 @@ class Steps:
 
 
 @lru_cache(maxsize=128)
-def _lone_steps(length: int) -> Steps:
-    return Steps(np.array([length]))
+def _single_order(length: int) -> PackedOrder:
+    return PackedOrder(np.array([length]))
 
 
-def _steps_of(lengths: Ints) -> Steps:
+def _order_of(lengths: Ints) -> PackedOrder:
     """Laying out one short text would take as long as decoding it."""
-    return _lone_steps(int(lengths[0])) if len(lengths) == 1 and lengths[0] <= 128 else Steps(lengths)
+    return _single_order(int(lengths[0])) if len(lengths) == 1 and lengths[0] <= 128 else PackedOrder(lengths)
 
 
 @dataclass
-class Chain:
+class CRF:
     """A conditional random field. No text may be empty, and none changes the result for another."""
 
     scores: Floats
@@ -64,7 +64,7 @@ class Chain:
     """Tags by next tags: the exponential of a transition's score, and 0 against the BIO rules."""
 
     def __post_init__(self) -> None:
-        self._steps = steps = _steps_of(self.lengths)
+        self._steps = steps = _order_of(self.lengths)
         odds = self.scores - self.scores.max(axis=1, keepdims=True)
         np.exp(np.maximum(odds, _FLOOR, out=odds), out=odds)
 
@@ -106,15 +106,15 @@ class Chain:
         return best
 
     def slots(self) -> Iterator[tuple[int, int, int, float]]:
-        """Each slot's first unit, the one after its last, its kind and its probability.
+        """Each slot's first unit, the one after its last, its label and its probability.
 
         That is the least probability among its tags and its ending where it does.
         """
         tags, probability = self.best(), self.probabilities.item
-        for first, after, kind in read_tags(tags):
-            going_on = probability(after % len(tags), 2 * kind + 2)  # 0 at the start of a text
+        for first, after, label in read_tags(tags):
+            going_on = probability(after % len(tags), 2 * label + 2)  # 0 at the start of a text
             least = min(map(probability, range(first, after), tags[first:after]))
-            yield first, after, kind, max(min(least, 1 - going_on), 0.0)
+            yield first, after, label, max(min(least, 1 - going_on), 0.0)
 
 
 def _viterbi(options: list[list[_Option]], weight: Callable[[int, int], float]) -> list[int]:

@@ -1,0 +1,39 @@
+"""Finds a slot that is a whole message, such as "13" or "Nguyen", when no context says what was asked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from meant.core.arrays import Floats
+from meant.runtime.predictor import Request
+from meant.runtime.slots.precedence import Candidate
+from meant.runtime.storage.part import Part
+
+_MAX_CHARACTERS = 60
+
+
+@dataclass(frozen=True)
+class BareReplies(Part, kind="bare-replies"):
+    """A short text with no slot and no clear intent is tagged again, with every slot allowed."""
+
+    max_words: int = 4
+    max_intent_probability: float = 0.9
+    min_confidence: float = 0.7
+    """A value that fits two slots gives neither of them this much."""
+
+    def rows(
+        self, texts: Sequence[str], found: Sequence[list[Candidate]], probabilities: Floats, request: Request
+    ) -> list[int]:
+        """The texts to tag again. A context that names slots or intents has said what the text may be."""
+        return [
+            row
+            for row, text in enumerate(texts)
+            if not found[row]
+            and text.count(" ") < self.max_words
+            and len(text) <= _MAX_CHARACTERS
+            and probabilities[row].max() < self.max_intent_probability
+            and request.context(row).expected_slots is request.context(row).intents is None
+        ]
+
+    def accepts(self, text: str, slot: Candidate) -> bool:
+        is_whole = not any(map(str.isalnum, text[: slot.start] + text[slot.end :]))
+        return is_whole and slot.confidence >= self.min_confidence

@@ -6,7 +6,6 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -59,8 +58,6 @@ def build_app(arguments: Sequence[str]) -> typer.Typer:
     app.callback()(_options)
     # Only the command that was asked for is imported, so that it starts sooner.
     for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
-        if not find_spec(f"meant.cli.{name}"):
-            continue
         module = import_module(f"meant.cli.{name}")
         app.command(cls=getattr(module, "Command", None))(with_read_options(getattr(module, name)))
     return app

@@ -43,7 +43,7 @@ class Fallback:
         if isinstance(model.predictor, CostlyPredictor):
             # A missing endpoint or extra is a mistake to report now, and not a failure to ride out.
             model.predictor.prepare(model.endpoint)
-            self._pace = model.predictor.pace
+            self._pace = model.predictor.pace._replace(texts=1)  # so that the timeout is for one answer
         self._turns = threading.Semaphore(self._pace.workers)
         self._warned_at = -math.inf
 

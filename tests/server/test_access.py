@@ -33,6 +33,11 @@ def test_asking_needs_the_token(guarded, token, path):
     assert guarded.post(path, HELLO | {"token": token}).status == (200 if path == "/model/parse" else 401)
 
 
+def test_a_refused_request_is_counted_under_its_route(guarded, token):
+    assert guarded.post("/predict", HELLO).status == 401
+    assert b'total{route="/predict",status="401"}' in guarded.get(f"/metrics?token={token}").body
+
+
 def test_probes_need_no_token_and_the_open_page_tells_nothing(guarded, token):
     assert [guarded.get(path).status for path in ("/", "/health", "/ready", "/version")] == [200] * 4
     assert guarded.get("/health").headers["X-Model-Id"] is None

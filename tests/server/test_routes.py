@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import meant
+from meant.core.context import Context
 from meant.core.limits import MAX_REQUEST_BYTES, MAX_REQUEST_TEXTS, MAX_TEXT_CHARACTERS
-from meant.server.schemas import MAX_EXPLAINED_CHARACTERS
+from meant.server.schemas import MAX_EXPLAINED_CHARACTERS, PredictRequest
 from tests.llm.fake import FakeServer, by_shared_words, failure
 
 
@@ -45,6 +46,13 @@ def test_each_text_has_its_own_context_over_the_requests(server):
     for defaults in ({"intents": ["thank"]}, {"context": {"intents": ["thank"]}}):
         answers = server.post("/predict", {"texts": texts, **defaults}).json
         assert [each["ranking"][0]["intent"] for each in answers] == ["thank", "goodbye", "thank"]
+
+
+def test_the_servers_zone_and_locale_are_defaults_under_the_requests(toy_folder):
+    body = {"texts": ["a", {"text": "b", "context": {"locale": "de"}}], "context": {"now": "2027-03-01"}}
+    items = PredictRequest(**body).items(meant.load(toy_folder), Context(timezone="Asia/Tokyo", locale="ja"))
+    now = "2027-03-01T00:00:00"
+    assert items == [("a", Context(now, "Asia/Tokyo", "ja")), ("b", Context(now, "Asia/Tokyo", "de"))]
 
 
 def test_split_lists_the_requests(server, bank):

@@ -48,7 +48,7 @@ def test_the_log_has_each_answer_survives_rotation_and_reads_as_input(serve, run
     ]
     assert {each.stat().st_mode & 0o777 for each in (path, rotated)} == {0o600}
     again = run("predict", toy_folder, "--input", path, "--json").stdout.splitlines()
-    assert [json.loads(line)["text"] for line in again] == [row["text"] for row in rows]
+    assert [json.loads(line)["ranking"][0] for line in again] == [row["ranking"][0] for row in rows]
 
 
 @settings(max_examples=50, derandomize=True, deadline=None)

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import signal
 from concurrent.futures import ThreadPoolExecutor
@@ -47,10 +48,11 @@ def test_workers_share_metrics_and_the_log_all_reload_and_a_dead_one_is_replaced
     assert sorted(intents) == ["MUSIC"] * 80 + ["music"] * 40
 
 
-def test_workers_stop_when_their_supervisor_is_killed(serve, toy_folder):
-    server = serve(toy_folder, "--workers", 2)
+def test_workers_stop_when_their_supervisor_is_killed(serve, toy_folder, tmp_path):
+    server = serve(toy_folder, "--workers", 2, env=os.environ | {"TMPDIR": str(tmp_path)})
+    assert list(tmp_path.glob("meant-*"))
     server.stop()
-    until(lambda: not server.is_listening())
+    until(lambda: not server.is_listening() and not list(tmp_path.glob("meant-*")))
 
 
 def test_a_model_that_cannot_be_loaded_is_reported_once(run, tmp_path):

@@ -5,6 +5,7 @@ from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.routing import APIRoute
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
@@ -55,8 +56,11 @@ def build_app(service: Service, access: Access) -> ASGIApp:
     ]
     for router in routers:
         app.include_router(router)
-    fast_path = FastPath(app, [route for router in routers for route in router.routes], _FAST_PATHS)
-    return RequestMiddleware(fast_path, access, lambda: service.registry.get().id)
+    routes = [route for router in routers for route in router.routes if isinstance(route, APIRoute)]
+    paths = {"/openapi.json", *(route.path for route in routes)}
+    return RequestMiddleware(
+        FastPath(app, routes, _FAST_PATHS), access, lambda: service.registry.get().id, paths
+    )
 
 
 async def _on_error(request: Request, error: Exception) -> Response:

@@ -76,6 +76,7 @@ class BoundedProtocol(HttpToolsProtocol):
             self.flow.resume_reading()  # or, after a large body, the client's leaving would go unnoticed
 
     def on_response_complete(self) -> None:
+        self._is_receiving = False  # the rest of a refused request gets no second reply
         self._wait_for_client(IDLE_SECONDS)
         super().on_response_complete()
 
@@ -92,7 +93,7 @@ class BoundedProtocol(HttpToolsProtocol):
     def _check_deadline(self) -> None:
         if monotonic() - self._waiting_since < self._patience or not self._awaits_client():
             self._timer = self.loop.call_later(_CHECK_SECONDS, self._check_deadline)
-        elif self._is_receiving and self._patience == REQUEST_SECONDS and not self.transport.is_closing():
+        elif self._is_receiving and not self.transport.is_closing():
             self._send_timeout()
             self._timer = self.loop.call_later(_CHECK_SECONDS, self.transport.abort)
         else:

@@ -6,7 +6,6 @@ from functools import cache, lru_cache
 
 from prometheus_client import REGISTRY, CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 from prometheus_client.multiprocess import MultiProcessCollector
-from starlette.types import Scope
 
 from meant.core.dataset import OUT_OF_SCOPE
 from meant.core.prediction import Prediction
@@ -54,9 +53,8 @@ def share_process_metrics() -> None:
             _process_gauge(name).set(sample.value)
 
 
-def count_request(scope: Scope, status: int, seconds: float) -> None:
-    """Labels a request with its route's template. One that reached no route is "other"."""
-    count, observe = _request_meters(getattr(scope.get("route"), "path", "other"), status)
+def count_request(route: str, status: int, seconds: float) -> None:
+    count, observe = _request_meters(route, status)
     count()
     observe(seconds)
 

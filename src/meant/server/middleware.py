@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -33,8 +33,11 @@ _PAGE_HEADERS = [
 class RequestMiddleware:
     """Every route but OPEN_PATHS is behind the token, with no line of its own."""
 
-    def __init__(self, app: ASGIApp, access: Access, default_model_id: Callable[[], str]) -> None:
+    def __init__(
+        self, app: ASGIApp, access: Access, default_model_id: Callable[[], str], paths: Collection[str] = ()
+    ) -> None:
         self._app, self._access, self._default_model_id = app, access, default_model_id
+        self._paths = paths  # the routes' own, for the metrics of a request that is refused before routing
         self._arriving_bytes = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -58,7 +61,8 @@ class RequestMiddleware:
         except Exception as error:
             if not status:  # FastAPI raises an error again after its handler has replied
                 await error_response(error, scope["path"])(scope, receive, send_with_headers)
-        metrics.count_request(scope, status, time.perf_counter() - started)
+        path = scope["path"] if scope["path"] in self._paths else getattr(scope.get("route"), "path", "other")
+        metrics.count_request(path, status, time.perf_counter() - started)
 
     async def _admit(self, scope: Scope, headers: Headers, caller: Caller, receive: Receive) -> bytes:
         """Checks that the client may ask, and returns the request's body."""

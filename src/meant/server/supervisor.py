@@ -3,6 +3,7 @@
 import logging
 import multiprocessing
 import os
+import shutil
 import signal
 import socket
 import sys
@@ -28,6 +29,7 @@ _BALANCES_SOCKETS = sys.platform == "linux"
 """Linux spreads connections over sockets on one port. On a shared socket, one worker takes a whole burst."""
 _RESTART_SECONDS = 1
 _POLL_SECONDS = 0.25
+_SHARING_SECONDS = 1
 
 
 def supervise(
@@ -126,6 +128,7 @@ class _ReportingHandler(logging.Handler):
 
 
 def _work(pipe: Connection, listener: socket.socket, settings: Settings, access: Access) -> None:
+    """A worker process's main function."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C while it loads is the supervisor's to act on
     from meant.server.worker import run
 
@@ -141,14 +144,20 @@ def _work(pipe: Connection, listener: socket.socket, settings: Settings, access:
     except MeantError as error:
         handler.report(error)
         sys.exit(2)
+    if not _has_supervisor():
+        shutil.rmtree(os.environ[metrics.SHARED_FOLDER], ignore_errors=True)
+
+
+def _has_supervisor() -> bool:
+    supervisor = multiprocessing.parent_process()
+    return supervisor is not None and supervisor.is_alive()
 
 
 def _follow_supervisor() -> None:
     """Shares this worker's process metrics, and stops it if the supervisor is killed."""
-    supervisor = multiprocessing.parent_process()
-    while supervisor and supervisor.is_alive():
+    while _has_supervisor():
         metrics.share_process_metrics()
-        supervisor.join(1)
+        time.sleep(_SHARING_SECONDS)
     signal.raise_signal(signal.SIGTERM)
 
 

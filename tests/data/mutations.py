@@ -15,6 +15,8 @@ import yaml
 from openpyxl import Workbook
 from pyarrow.parquet import write_table
 
+from tests.data.exports import FOLDERS
+
 VALUES = [
     *(None, True, 0, -1, 1.5, 10**30, float("nan"), "", " ", "x", "\ud800", "\0", "😀", "../x", "[a](b)"),
     *("{", "a" * 300, "out-of-scope", [], [[]], [""], [None], [1, "a"], [{}], {}, {"": {}}, {"text": []}),
@@ -56,6 +58,7 @@ def sources():
             "entities/city.json": {"name": "city", "isRegexp": False},
             "entities/city_entries_en.json": [{"value": "Oslo", "synonyms": ["Christiania"]}],
         },
+        **FOLDERS,
         "seq": {
             "train/seq.in": "to Oslo\nhi\n",
             "train/seq.out": "O B-to\nO\n",
@@ -71,6 +74,7 @@ def sources():
         "answers": {
             "a.tsv": "text\tlabel\tintent\tconfidence\tslots\nto Oslo\tgo\tgo\t0.9\t[]\nhi\t\tgo\t0.1\t\n"
         },
+        "groups": {"a.csv": 'intent,examples\ngo,"to Oslo\nto Rome"\n,to Bern\ngreet,"hi\nhello"\n,hey\n'},
         "bare": {"a.csv": "1;to Oslo;go\n2;to Rome;go\n3;hi there;greet\n"},
         "lines": {"a.txt": "to Oslo\n\nhi, there\n"},
     }

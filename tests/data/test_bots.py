@@ -8,7 +8,7 @@ from meant.core.errors import DataError
 from meant.data import read, write
 
 ORDER = {"order": [r"\d{5}"]}
-RASA_LEXICON = Lexicon({"Oslo": ["Christiania"]}, {"city": Lookup({"Oslo": []})}, ORDER)
+RASA_LEXICON = Lexicon({"Oslo": ["Christiania"]}, {"city": Lookup({"Oslo": []})}, ORDER, hints={"order"})
 CITIES = {"Oslo": ["Christiania"]}
 
 
@@ -35,7 +35,9 @@ def test_rasa_yaml(fixtures):
         Example("who won the match", "out_of_scope"),
     ]
     assert line_numbers(dataset) == [5, 6, 9, 10, 11, 15, 18, 21]
-    assert dataset.lexicon == Lexicon(CITIES, {"city": Lookup({"Oslo": [], "Tromsø": []})}, ORDER)
+    assert dataset.lexicon == Lexicon(
+        CITIES, {"city": Lookup({"Oslo": [], "Tromsø": []})}, ORDER, hints={"order"}
+    )
     assert dataset.passed_over == {"metadata": 1, "stories, rules and responses": 1}
 
 
@@ -126,12 +128,19 @@ def test_snips_yaml_draws_on_entities_in_other_files(fixtures, put):
 def test_luis(fixtures):
     dataset = read(fixtures / "luis.json")
     assert dataset.examples == [
-        Example("📦 to oslo", "Ship", (Span(2, 9, "route"), Span(5, 9, "city", role="to"))),
+        Example("📦 to oslo", "Ship", (Span(5, 9, "city", role="to"),)),
         Example("who won the match", None),
     ]
     lookups = {"city": Lookup({"Oslo": ["christiania"]}, closed=True)}
-    assert dataset.lexicon == Lexicon({}, lookups, {"order": [r"(?<digits>\d{5})"]})
-    assert dataset.passed_over == {"patterns that do not compile": 1, "patterns, which are templates": 1}
+    assert dataset.lexicon == Lexicon(
+        {}, lookups, {"order": [r"(?i)(?<digits>\d{5})"]}, global_slots={"city", "order"}
+    )
+    assert dataset.locale == "en-US"
+    assert dataset.passed_over == {
+        "patterns that do not compile": 1,
+        "patterns of intents that have utterances": 1,
+        "parent entities, whose children are the slots": 1,
+    }
 
 
 def test_clu(fixtures):
@@ -141,7 +150,8 @@ def test_clu(fixtures):
         Example("nach Köln", "Ship", split="test"),
         Example("who won the match", None),
     ]
-    assert dataset.lexicon == Lexicon({}, {"city": Lookup(CITIES)}, ORDER)
+    lookups = {"city": Lookup(CITIES, matches_canonical=False)}
+    assert dataset.lexicon == Lexicon({}, lookups, ORDER, global_slots={"city", "order"})
     assert read(fixtures / "clu.json", language="de").examples == dataset.examples[1:2]
 
 
@@ -153,7 +163,8 @@ def test_a_clu_list_is_closed_where_it_is_required(fixtures, put, required, clos
     project["assets"]["entities"][0]["requiredComponents"] = required
     dataset = read(put("clu.json", project))
     assert dataset.lexicon.lookups["city"].closed == closed
-    assert dataset.passed_over.total() == ("learned" in required)
+    assert ("city" in dataset.lexicon.hints) == ("learned" in required)
+    assert ("city" in dataset.lexicon.global_slots) != ("learned" in required)
 
 
 def test_a_bare_list_of_clu_utterances(put):
@@ -195,14 +206,15 @@ def test_dialogflow(agent, tmp_path, form, caplog):
         inside = (agent, ".") if form == "zip" else (tmp_path, "bot")
         source = shutil.make_archive(tmp_path / "export", "zip", *inside)
     dataset = read(source)
-    assert dataset.examples == [
+    assert {example.text for example in dataset.examples[2:]} == {"to Oslo", "to Christiania"}
+    assert dataset.examples[:2] == [
         Example("who won", None),
         Example(
             "please to Oslo 12345", "ship: it", (Span(10, 14, "to", entity="city"), Span(15, 20, "order"))
         ),
     ]
     assert dataset.lexicon == Lexicon({}, {"city": Lookup(CITIES, closed=True)}, ORDER)
-    assert dataset.passed_over == {"template phrases": 1, "phrases in other languages (see --language)": 1}
+    assert dataset.passed_over == {"phrases in other languages (see --language)": 1}
     written = "".join(path.read_text() for path in write(dataset, tmp_path / "out.jsonl"))
     assert "hunter2" not in written + caplog.text
 

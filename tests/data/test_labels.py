@@ -18,6 +18,9 @@ DESCRIBED = {"card_lost": "lost, or stolen", "no": ""}
         ("a.txt", "label;description\ncard_lost;lost, or stolen\nno;\n"),
         ("a.txt", "card_lost\tlost, or stolen\nno\n"),
         ("a.json", DESCRIBED),
+        ("a.txt", "# our labels\ncard_lost: lost, or stolen\nno\n"),
+        ("a.txt", "1. card_lost - lost, or stolen\n2. no\n"),
+        ("a.csv", "# our labels\nEtiqueta;Descripción\ncard_lost;lost, or stolen\nno;\n"),
         ("a.jsonl", '{"label": "card_lost", "description": "lost, or stolen"}\n{"label": "no"}\n'),
     ],
 )
@@ -51,6 +54,7 @@ def test_a_mapping_in_python():
         ("a.json", ["a", " "], "item 2: a label is empty"),
         ("a.txt", "a\nout-of-scope\n", "where no label fits"),
         ("a.txt", "\n", "No label found"),
+        ("a.csv", "Tunniste;Kuvaus\na;the first\nb;the second\n", "a.csv:1: .*looks like a header"),
         ("a.txt", "```\na\n```\n", "a.txt:1: .*fence"),
         ("a.txt", "café\ncafe\u0301\n", "repeated"),
     ],

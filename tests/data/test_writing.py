@@ -12,9 +12,9 @@ from meant.core.context import NO_CONTEXT, Context
 from meant.core.dataset import Dataset, Example, Lexicon, Lookup, Span
 from meant.core.errors import MeantError, UsageError
 from meant.data import read, write
-from meant.data.built_in import KINDS
 from meant.data.cells import guarded, unguarded
 from meant.data.output import replacing
+from meant.values import KINDS
 
 PROPERTY = settings(
     derandomize=True,

@@ -2,11 +2,6 @@
 
 import re
 
-KINDS = (
-    *("number", "ordinal", "percent", "money", "temperature", "quantity"),
-    *("duration", "time", "email", "phone", "url"),
-)
-
 # Each platform's names for a type, without its prefix and in lower-case letters.
 _NAMES = {
     "number": "number numberinteger cardinal quantitynumber",
@@ -34,7 +29,7 @@ _NAMES = {
     "free text": "searchquery freeforminput any literal messagebody reminder localsearchquery",
 }
 _TYPES = {name: group for group, names in _NAMES.items() for name in names.split()}
-_KIND_OF = {kind: kind for kind in KINDS} | {"digits": "number", "date": "time", "clock": "time"}
+_KIND_OF = {"digits": "number", "date": "time", "clock": "time"}
 _PREFIX = re.compile(r"snips/|sys[.-]|AMAZON\.|wit[$/]|builtin\.")
 
 # Model-written. A language without a row of its own takes the neutral one.
@@ -109,7 +104,9 @@ def type_named(name: str) -> str | None:
 
 
 def kind_of(type_: str | None) -> str | None:
-    return _KIND_OF.get(type_ or "")
+    from meant.values import KINDS
+
+    return type_ if type_ in KINDS else _KIND_OF.get(type_ or "")
 
 
 def sample_texts(type_: str | None, locale: str | None) -> list[str]:

@@ -7,6 +7,7 @@ import re
 import unicodedata
 import warnings
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from meant.core.context import NO_CONTEXT, Context
@@ -57,7 +58,7 @@ def intent_cell(intent: str | Iterable[str] | None) -> str:
 
 
 def intent_named(label: str) -> str | None:
-    label = unicodedata.normalize("NFC", label.strip())
+    label = unicodedata.normalize("NFC", label.lstrip("\ufeff").strip())
     return None if label.lower() == OUT_OF_SCOPE else label
 
 
@@ -67,15 +68,17 @@ def intents_named(labels: Iterable[str]) -> tuple[str, ...] | None:
 
 def intent_in(cell: str) -> Intent:
     """Only a bracketed list of quoted names is multi-label, so `a+b`, `a, b` and `[a]` are one label each."""
-    cell = cell.strip()
+    names = quoted_list(cell.strip())
+    return intent_named(cell) if names is None else intents_named(names)
+
+
+def quoted_list(cell: str) -> list[str] | None:
+    """The strings of a list as JSON or Python spells it. None for any other cell."""
     if _QUOTED_LIST.fullmatch(cell):
-        try:
-            with warnings.catch_warnings(action="ignore"):  # Python warns of an unknown escape
-                is_python = cell[1:].lstrip()[0] == "'"
-                return intents_named(ast.literal_eval(cell) if is_python else json.loads(cell))
-        except (ValueError, SyntaxError):
-            return cell
-    return intent_named(cell)
+        # Python warns of an unknown escape.
+        with suppress(ValueError, SyntaxError), warnings.catch_warnings(action="ignore"):
+            return list(ast.literal_eval(cell) if cell[1:].lstrip()[0] == "'" else json.loads(cell))
+    return None
 
 
 def text_in(value: Any, place: str) -> str | None:

@@ -7,9 +7,16 @@ from functools import cached_property, lru_cache
 
 from meant.core.errors import DataError
 
+LAYOUTS = ("rows", "groups", "columns")
+COLUMNS_HINT = " If each column holds the texts of one intent, use --layout columns."
+
 
 class ColumnError(DataError):
     """A table in which the columns to read cannot be told."""
+
+
+class ShapeError(ColumnError):
+    """JSON or YAML in no shape that is known."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +27,7 @@ class Wanted:
     labelled: bool = True
     may_guess: bool = True
     """Whether columns with no known name may be told apart by what they hold."""
+    layout: str | None = None
 
 
 @lru_cache(maxsize=1024)
@@ -66,8 +74,9 @@ class Role:
             return names[int(asked) - 1]
         raise ColumnError(f"{place}: {self.flag} names {asked!r}, but the columns are {listed(names)}.")
 
-    def not_found(self, names: Sequence[str], place: str) -> ColumnError:
+    def not_found(self, names: Sequence[str], place: str, *, in_table: bool = False) -> ColumnError:
         hint = " A bare list of labels goes after --labels." if self is LABEL and len(names) == 1 else ""
+        hint += COLUMNS_HINT if in_table and names[1:] else ""
         return ColumnError(
             f"{place}: no {self.noun} column among {listed(names)}. Name it with {self.flag}.{hint}"
         )
@@ -95,7 +104,7 @@ LABEL = Role(
         "(intent|label|category|class) (name|text)",
         "label",
         "labels|category|categories|class|classes",
-        r"(?!predicted )\w+ (intent|label|category|class)",
+        r"(?!predicted |suggested )\w+ (intent|label|category|class)",
         "tags?|topic|target|sentiment",
         "predicted intents",
         "predicted intent",

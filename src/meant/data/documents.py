@@ -179,7 +179,9 @@ def parse_yaml(text: str, name: str) -> list[Any]:
         return [builder.node(next(events), 0) for event in events if type(event) is yaml.DocumentStartEvent]
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise DataError(f"{name}:{line}: not valid YAML ({error.problem}). Correct that line.") from None
+        is_bracketed = re.match(r"\s*(-|[^:]*:) +[\[{]", "".join(text.split("\n", line)[line - 1 : line]))
+        advice = "Put quotes round a text that starts with [ or {" if is_bracketed else "Correct that line"
+        raise DataError(f"{name}:{line}: not valid YAML ({error.problem}). {advice}.") from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, max(text.find(chr(error.character)), 0)) + 1
         raise DataError(f"{name}:{line}: not valid YAML ({error.reason}). Correct that line.") from None

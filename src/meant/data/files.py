@@ -7,7 +7,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePath
@@ -15,20 +15,15 @@ from typing import IO, Any, cast
 
 from meant.core.errors import DataError
 from meant.core.limits import MAX_FILE_BYTES
-from meant.core.progress import log
 from meant.data.documents import Entry, parse_json, parse_yaml
+from meant.data.encodings import decode
 
 GZIP_MAGIC = b"\x1f\x8b"
 ZIP_MAGIC = b"PK\x03\x04"
 BYTES_A_CELL = 50
 """What a cell counts towards the size limit beside its text, where a format packs empty ones to nothing."""
 
-# What editors and spreadsheets save.
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *(f"cp{page}" for page in (874, 932, 949, *range(1250, 1259))),
-    *("gb18030", "big5", "mac-roman"),
-)
+_LITTER = ("__MACOSX", "__pycache__", "node_modules", "Thumbs.db", "desktop.ini")
 _ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[{\]])')
 _YAML_START = re.compile(r"""(\s*+#.*+)*+\s*+(---|%YAML|["']?\w+["']? *:(\s|$))""")
@@ -39,20 +34,14 @@ def suffix_of(path: str | PurePath) -> str:
     return PurePath(str(path).lower().removesuffix(".gz")).suffix
 
 
+def is_litter(name: str) -> bool:
+    """Hidden files, Office's lock files, and what systems and tools leave behind."""
+    return name.startswith((".", "~$")) or name in _LITTER
+
+
 def split_lines(text: str) -> Iterator[str]:
     """Lazily, endings kept. Unlike `str.splitlines`, only CR and LF end a line."""
     return (match[0] for match in re.finditer(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++", text))
-
-
-def encoding_of(data: bytes, name: str) -> str:
-    """Of a whole file or its head."""
-    import chardet
-
-    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
-    encoding = "utf-8" if found in (None, "ascii") else str(found)
-    if not encoding.lower().startswith("utf"):
-        log.warning("Reading %s as %s. If accents look wrong, save it as UTF-8.", name, encoding)
-    return encoding
 
 
 @contextmanager
@@ -64,10 +53,6 @@ def input_errors(name: str) -> Iterator[None]:
         raise
     except FileNotFoundError:
         raise DataError(f"{name} does not exist. Check the path.") from None
-    except UnicodeDecodeError as error:
-        raise DataError(
-            f"{name} holds bytes that are not {error.encoding}. Save it as XLSX, or as text in UTF-8."
-        ) from None
     except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, NotImplementedError) as error:
         raise DataError(f"{name} cannot be unpacked ({error}). Export or download it again.") from None
     except (OSError, ValueError) as error:  # a NUL in a path, or a wrong offset in an archive
@@ -101,6 +86,10 @@ class File:
     @property
     def suffix(self) -> str:
         return suffix_of(self.name)
+
+    @property
+    def base_name(self) -> str:
+        return PurePath(self.name).name
 
     @cached_property
     def data(self) -> bytes:
@@ -136,8 +125,7 @@ class File:
 
     @cached_property
     def text(self) -> str:
-        with input_errors(self.name):
-            return self.data.decode(encoding_of(self.data, self.name))
+        return decode(self.data, self.name)
 
     def lines(self) -> Iterator[tuple[str, str]]:
         """Each line's place, and the line without its ending."""
@@ -154,10 +142,29 @@ class File:
     def json_with(self, *keys: str) -> bool:
         return isinstance(self.json, Entry) and all(key in self.json for key in keys)
 
+    def json_object(self) -> Entry:
+        if not isinstance(self.json, Entry):
+            raise DataError(f"{self.name} holds no JSON object, as it does in an export. Export it again.")
+        return self.json
+
     @cached_property
+    def _yaml_documents(self) -> list[Any]:
+        return parse_yaml(self.text, self.name)
+
+    @property
     def yaml(self) -> list[Entry]:
         """The mappings among the file's YAML documents."""
-        return [document for document in parse_yaml(self.text, self.name) if isinstance(document, Entry)]
+        return [document for document in self._yaml_documents if isinstance(document, Entry)]
+
+    @cached_property
+    def document(self) -> Any:
+        """The file's JSON value or its one YAML document, or None. YAML that does not parse is None too."""
+        if self.suffix not in (".yml", ".yaml"):
+            return self.json
+        with suppress(DataError):
+            if len(documents := list(filter(None, self._yaml_documents))) == 1:
+                return documents[0]
+        return None
 
     def yaml_with(self, line_start: str) -> list[Entry]:
         """The same, but only if a line starts so: other programs' YAML is never parsed."""
@@ -172,6 +179,19 @@ class File:
         if file.leaves_root():
             raise DataError(f"{file.name} leads out of the data folder. Copy the file into the folder.")
         return file
+
+    def names_in(self, folder: str) -> list[str]:
+        """What the folder at a path from this file's folder holds, sorted. Empty if there is none."""
+        parent: Any = self.location.parent
+        location = parent if folder == "." else parent / folder
+        with input_errors(self.name):
+            if not (location.is_dir() and (folder == "." or location.exists())):
+                return []
+            return sorted(each.name for each in location.iterdir() if not is_litter(each.name))
+
+    def is_folder(self) -> bool:
+        with input_errors(self.name):
+            return self.location.is_dir()
 
     def exists(self) -> bool:
         with input_errors(self.name):

@@ -4,26 +4,18 @@ import os
 import re
 import zipfile
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 from pathlib import Path, PurePosixPath
 
 from meant.core.errors import DataError
 from meant.data.files import File, input_errors
+from meant.data.files import is_litter as is_litter
 from meant.data.reading import Reading, Split, split_named
 
 Parts = tuple[str, ...]
 """A path from the folder's top."""
 
-_LITTER = ("__MACOSX", "__pycache__", "node_modules", "Thumbs.db", "desktop.ini")
 _TRAINING = ("train", "training")
-_RASA_PROJECT_FILES = {"domain.yml", "domain.yaml", "domain", "config.yml", "config.yaml"}
-_USUAL_IN_RASA_PROJECTS = {
-    *_RASA_PROJECT_FILES,
-    "credentials.yml",
-    "endpoints.yml",
-    "actions",
-    "models",
-    "tests",
-}
 
 
 def folder_files(folder: Path, reading: Reading) -> dict[Parts, File]:
@@ -35,10 +27,10 @@ def folder_files(folder: Path, reading: Reading) -> dict[Parts, File]:
                 reading.pass_over("links to folders, or out of the data folder", file.name)
             elif path.is_file():
                 files[path.relative_to(folder).parts] = file
-    return _training_files(files, reading)
+    return dict(sorted(files.items(), key=itemgetter(0)))
 
 
-def archive_files(archive: zipfile.ZipFile, name: str, reading: Reading) -> dict[Parts, File]:
+def archive_files(archive: zipfile.ZipFile, name: str) -> dict[Parts, File]:
     files = {}
     top = zipfile.Path(archive)
     total = sum(each.file_size + 1 for each in archive.infolist())
@@ -51,12 +43,7 @@ def archive_files(archive: zipfile.ZipFile, name: str, reading: Reading) -> dict
             files[path.parts] = File(top / member, f"{name}/{member}", share=share)
     if len({parts[0] for parts in files}) == 1 and all(len(parts) > 1 for parts in files):
         files = {parts[1:]: file for parts, file in files.items()}
-    return _training_files(files, reading)
-
-
-def is_litter(name: str) -> bool:
-    """Hidden files, Office's lock files, and what systems and tools leave behind."""
-    return name.startswith((".", "~$")) or name in _LITTER
+    return dict(sorted(files.items(), key=itemgetter(0)))
 
 
 def _walk(folder: Path) -> Iterator[Path]:
@@ -69,19 +56,6 @@ def _walk(folder: Path) -> Iterator[Path]:
             continue
         folders[:] = [name for name in folders if not is_litter(name)]
         yield from (Path(parent, name) for name in (*folders, *names) if not is_litter(name))
-
-
-def _training_files(files: dict[Parts, File], reading: Reading) -> dict[Parts, File]:
-    """Sorted. Of a Rasa project only `data/`, as in Rasa: the rest holds tests, results and credentials."""
-    tops = {parts[0] for parts in files}
-    is_project = "data" in tops and bool(tops & _RASA_PROJECT_FILES)
-    kept = {}
-    for parts, file in sorted(files.items(), key=lambda item: item[0]):
-        if not is_project or parts[0] == "data":
-            kept[parts] = file
-        elif parts[0] not in _USUAL_IN_RASA_PROJECTS:
-            reading.pass_over("files outside the project's data folder", file.name)
-    return kept
 
 
 def splits_by_name(paths: Sequence[Parts]) -> list[Split | None]:

@@ -13,7 +13,8 @@ from meant.data.cells import intent_named, text_in, unguarded
 from meant.data.columns import LABEL, Role, Wanted
 from meant.data.documents import Scalar, parse_yaml
 from meant.data.files import File
-from meant.data.formats import delimited, json_lines, parquet, xlsx
+from meant.data.formats import delimited, fasttext, json_lines, parquet, xlsx
+from meant.data.paths import read_export
 from meant.data.reading import check_length
 from meant.data.tables import HEADER_WITHIN, Line, filled
 
@@ -22,9 +23,27 @@ _Item = tuple[str, Any, Any]
 """A place, a label and its description."""
 
 _TABLES = (".csv", ".tsv")
-_NAME = Role("label", "the header 'label'", (*LABEL.usual_names[:5], "name|tag|topic"))
+_COMMENT = re.compile(r"\s*+(?:#|//)(?:\s|$|#|\w++ \w)")
+_NUMBER = re.compile(r"\s*+\d++[.)] ")
+_DESCRIBED = re.compile(r"([^:]++(?=:)|\S++)(?::(?= |$)| [-–—=](?= )) *+(.*)")
+_NAME = Role(
+    "label",
+    "the header 'label'",
+    (
+        *LABEL.usual_names[:5],
+        "name|tag|topic",
+        "etiqueta|[eé]tiquette|etichetta|rótulo|intenci[oó]n|intention|intenção|absicht|categor[ií]a|catégorie"
+        "|kategorie|nombre|nom|nome|метка|标签|意图|ラベル",
+    ),
+)
 _DESCRIPTION = Role(
-    "description", "the header 'description'", ("descriptions?", "desc|definition|meaning|text")
+    "description",
+    "the header 'description'",
+    (
+        "descriptions?",
+        "desc|definition|meaning|text",
+        "descripci[oó]n|descrição|descrizione|beschreibung|beschrijving|omschrijving|opis|описание|描述|说明|説明",
+    ),
 )
 
 
@@ -75,11 +94,15 @@ def _record_item(record: Mapping[str, Any], place: str) -> _Item:
 
 
 def _file_items(file: File) -> Iterable[_Item]:
+    # In a text file, a line that starts with # is a comment and not a heading of Markdown or `.lu`.
+    may_be_export = file.suffix not in (".txt", "") or file.is_folder() or fasttext.recognises(file)
+    if may_be_export and (reading := read_export(file)) and (labels := reading.labels()):
+        return [(file.name, *item) for item in labels.items()]
     if xlsx.recognises(file):
         return _table_items(xlsx.main_sheet(file, Wanted()), file.name)
     if parquet.recognises(file):
         return (_record_item(row, f"{file.name}:{number}") for number, row in parquet.rows_of(file))
-    lines = [(place, line) for place, line in file.lines() if line.strip()]
+    lines = [(place, line) for place, line in file.lines() if line.strip() and not _COMMENT.match(line)]
     if json_lines.recognises(file):
         rows = json_lines.objects((line for _, line in file.lines()), file.name)
         return (_record_item(row, f"{file.name}:{number}") for number, row in rows if row)
@@ -92,7 +115,19 @@ def _file_items(file: File) -> Iterable[_Item]:
     words = re.split("[,;|]", lines[0][1]) if lines else []
     if suffix in _TABLES or (_NAME.candidates(words, None) and _DESCRIPTION.candidates(words, None)):
         return _table_items(delimited.lines_of(file, Wanted(), suffix), file.name)
-    return [(place, line, "") for place, line in lines]
+    return _line_items(lines)
+
+
+def _line_items(lines: list[tuple[str, str]]) -> list[_Item]:
+    """A label a line. `faq: hours` may be a name, but `transfer: send money` shows a description."""
+    if all(_NUMBER.match(line) for _, line in lines):
+        lines = [(place, _NUMBER.sub("", line, count=1)) for place, line in lines]
+    parts = [(place, line, _DESCRIBED.fullmatch(line.strip())) for place, line in lines]
+    is_described = any(match and " " in match[2] for _, _, match in parts)
+    return [
+        (place, match[1], match[2]) if match and is_described else (place, line, "")
+        for place, line, match in parts
+    ]
 
 
 def _looks_like_yaml(lines: list[tuple[str, str]]) -> bool:
@@ -111,7 +146,11 @@ def _unwrapped(document: Any) -> Any:
 
 
 def _table_items(lines: list[Line], name: str) -> Iterator[_Item]:
-    rows = [(f"{name}:{number}", list(map(unguarded, cells))) for number, cells in lines if filled(cells)]
+    rows = [
+        (f"{name}:{number}", list(map(unguarded, cells)))
+        for number, cells in lines
+        if filled(cells) and not (filled(cells[1:]) == 0 and _COMMENT.match(cells[0]))
+    ]
     label_at, description_at = 0, 1
     for index, (_, cells) in enumerate(rows[:HEADER_WITHIN]):
         label, description = _NAME.candidates(cells, None), _DESCRIPTION.candidates(cells, None)
@@ -123,6 +162,11 @@ def _table_items(lines: list[Line], name: str) -> Iterator[_Item]:
             break
     else:
         width = 2
+        if _starts_with_unknown_header([cells for _, cells in rows]):
+            raise DataError(
+                f"{rows[0][0]}: this row looks like a header. Name the columns 'label' and 'description', "
+                "in that row or in a new one above it."
+            )
     for place, cells in rows:
         if filled(cells[width:]):
             raise DataError(
@@ -131,3 +175,12 @@ def _table_items(lines: list[Line], name: str) -> Iterator[_Item]:
             )
         cells = cells + [""] * (width + 1)
         yield place, cells[label_at], cells[description_at]
+
+
+def _starts_with_unknown_header(rows: list[list[str]]) -> bool:
+    """A capitalised word above descriptions of several words, or above labels in lower case."""
+    if len(rows) < 3 or filled(rows[0]) != 2 or not all(cell.strip().istitle() for cell in rows[0][:2]):
+        return False
+    described = [cells[1].strip() for cells in rows[1:] if filled(cells[1:2])]
+    is_one_word = " " not in rows[0][1].strip() and all(" " in each for each in described)
+    return is_one_word or not any(cells[0][:1].isupper() for cells in rows[1:])

@@ -1,9 +1,10 @@
 """The Dataset that formats fill, and the checks that all of them get."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import PurePath
 from typing import Literal
 
 from meant.core.context import check_locale, parse_timezone
@@ -63,6 +64,11 @@ class Reading:
     _first_places: dict[str, str] = field(default_factory=dict)
     _characters: int = 0
 
+    @property
+    def size(self) -> int:
+        """How many examples and templates there are so far."""
+        return len(self.dataset.examples) + len(self._templates)
+
     def add(
         self, text: str, label: str | None, spans: Iterable[Span], place: str, split: Split | None = None
     ) -> None:
@@ -77,7 +83,7 @@ class Reading:
     def add_template(self, parts: Parts, label: str, place: str, *, foreign: bool = False) -> None:
         """Its sentences come last, when every file has given its lookups."""
         if all(isinstance(part, str) for part in parts) or not label.strip():
-            self.add("".join(map(str, parts)).strip(), label, (), place)
+            self.add(" ".join("".join(map(str, parts)).split()), label, (), place)
         else:
             self._templates.append(Template(parts, intent_named(label), place, self._split, foreign))
 
@@ -186,18 +192,51 @@ class Reading:
             self.dataset.passed_over[kind] += count
             self._first_places.setdefault(kind, place)
 
+    def take_json(self, file: File, folder: str) -> list[File]:
+        """The JSON files of a folder beside `file`, which no other format will then read."""
+        found = [file.beside(f"{folder}/{name}") for name in file.names_in(folder) if name.endswith(".json")]
+        self.taken.update(each.name for each in found)
+        return found
+
+    def take_alike(self, file: File, recognises: Callable[[File], bool]) -> list[File]:
+        """`file` and the other unread YAML files of its format, to be read together."""
+        others = (each for each in self.files if each.suffix in (".yml", ".yaml") and each is not file)
+        found = [file, *(each for each in others if each.name not in self.taken and recognises(each))]
+        self.taken.update(each.name for each in found)
+        return found
+
+    def pass_folder(self, file: File, folder: str, kind: str) -> None:
+        """Counts the unread files under a folder beside `file`, and keeps them from being opened."""
+        top = PurePath(file.name).parent / folder
+        for each in self.files:
+            if each.name not in self.taken and PurePath(each.name).is_relative_to(top):
+                self.taken.add(each.name)
+                self.pass_over(kind, each.name)
+
+    def asks_for(self, language: str) -> bool:
+        """`--language pt` asks for `pt-BR` too."""
+        asked, given = (each.lower().replace("_", "-") for each in (self.language or "", language))
+        return given == asked or given.startswith(f"{asked}-")
+
     def chosen_language(self, languages: Iterable[str], name: str) -> str | None:
         """The one of an export's languages that the user asked for. `pt` finds `pt-br`."""
         known = list(dict.fromkeys(map(str.lower, languages)))
         if self.language is None or not known:
             return None
         asked = self.language.lower().replace("_", "-")
-        found = [asked] if asked in known else [each for each in known if each.startswith(f"{asked}-")]
+        found = [asked] if asked in known else list(filter(self.asks_for, known))
         if len(found) != 1:
             raise DataError(
                 f"{name} has no language {self.language!r}. Give --language one of {listed(known)}."
             )
         return found[0]
+
+    def labels(self) -> dict[str, str]:
+        """Each intent, with or without examples, and its description or ""."""
+        templated = filter(None, (template.intent for template in self._templates))
+        return self.descriptions | {
+            intent: self.descriptions.get(intent, "") for intent in (*self.dataset.intents, *templated)
+        }
 
     def finish(self, source: str) -> Dataset:
         dataset, lexicon = self.dataset, self.dataset.lexicon

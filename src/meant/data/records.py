@@ -11,9 +11,11 @@ from meant.core.errors import DataError
 from meant.data.cells import Intent, context_in, decoded, intent_in, intents_named, is_missing, text_in
 from meant.data.columns import LABEL, TEXT
 from meant.data.fields import Fields, field_names, fields_among, questions_column
+from meant.data.joined import joined_tables
 from meant.data.reading import Reading, split_named
+from meant.data.sheets import read_columns, ungrouped, with_one_text_column
 from meant.data.spans import spans_in
-from meant.data.tables import Line, filled, find_layout
+from meant.data.tables import Layout, Line, filled, find_layout
 
 Record = Mapping[str, Any]
 
@@ -36,21 +38,32 @@ def record_of(example: Example) -> dict[str, Any]:
 
 
 def read_table(lines: Sequence[Line], name: str, reading: Reading) -> None:
-    if (layout := find_layout(lines, reading.columns, name)) is None:
-        return
+    wanted = reading.columns
+    if wanted.layout == "columns":
+        return read_columns(lines, name, reading)
+    lines = with_one_text_column(lines, wanted)
+    if (layout := find_layout(lines, wanted, name)) is None:
+        return None
+    first, *others = joined_tables(lines, layout, wanted)
+    _read_rows(first, layout, reading)
+    for table in others:
+        _read_rows(table, find_layout(table, wanted, name) or layout, reading)
+    return None
+
+
+def _read_rows(lines: Sequence[Line], layout: Layout, reading: Reading) -> None:
+    name = layout.name
     if layout.header:
         for number, cells in lines[: layout.start - 1]:
             if filled(cells) >= filled(layout.header):
                 reading.pass_over("rows above the header", f"{name}:{number}")
-    # Files that were joined end to end repeat their header.
-    lines = [line if line[1] != layout.header else (line[0], []) for line in lines]
     numbered = list(layout.records(lines))
     records = [record for _, record in numbered]
     questions = questions_column(layout.columns, records)
     label = None if layout.label == questions else layout.label
     is_asked = reading.columns.label is not None
     found = fields_among(layout.columns, records, layout.text, label, questions, is_asked, name)
-    for number, record in numbered:
+    for number, record in ungrouped(numbered, layout.columns, found, name, reading):
         if record[layout.text].strip():
             _read_record(record, found, f"{name}:{number}", reading)
         elif filled(record.values()):

@@ -9,15 +9,12 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from meant.core.dataset import Dataset, Example
-from meant.core.errors import DataError
-from meant.data.columns import ColumnError, Wanted
-from meant.data.files import File, input_errors
-from meant.data.folders import Parts, archive_files, folder_files, split_texts, splits_by_name
-from meant.data.formats import FORMATS, format_of, text_folder
+from meant.core.errors import DataError, UsageError
+from meant.data.columns import LAYOUTS, Wanted
+from meant.data.formats.label_lists import read_rows
+from meant.data.paths import read_paths
 from meant.data.reading import Reading
 from meant.data.records import Record, read_records, record_of
-
-_NO_FORMAT = "files in no format that holds examples"
 
 
 class Frame(Protocol):
@@ -44,11 +41,15 @@ def read(
 ) -> Dataset:
     """Every example of the source, repeats included. Logs what was passed over.
 
-    A column is given by its name, or by its number from 1. `language` chooses among those of a Dialogflow
-    or CLU export. A span outside its text is an error, unless the caller will report it.
+    A column is given by its name, or by its number from 1. `language` chooses among those of an export.
+    `layout` is `rows`, `groups` or `columns`, for a table whose layout cannot be told. A span outside its
+    text is an error, unless the caller will report it.
     """
+    if layout not in (None, *LAYOUTS):
+        raise UsageError(f"There is no layout {layout!r:.60}. Give --layout one of {', '.join(LAYOUTS)}.")
+    wanted = Wanted(text_column, label_column, layout=layout)
     with _collector_paused():
-        return _read(source, Reading(Wanted(text_column, label_column), language, keep_bad_spans))
+        return _read(source, Reading(wanted, language, keep_bad_spans))
 
 
 @contextmanager
@@ -70,14 +71,17 @@ def _read(source: Source, reading: Reading) -> Dataset:
     else:
         items = _items(source)
     if items and all(isinstance(item, str | os.PathLike) for item in items):
-        _read_paths([Path(item) for item in items], reading)
+        read_paths([Path(item) for item in items], reading)
         return reading.finish(", ".join(map(os.fspath, items)))
     if all(isinstance(item, Example) for item in items):
         for number, example in enumerate(items, 1):
             reading.keep(example if example.place else replace(example, place=f"row {number}"))
     else:
         placed = [_placed_record(item, number) for number, item in enumerate(items, 1)]
-        read_records(placed, reading, is_table=hasattr(source, "columns"))
+        if hasattr(source, "columns"):
+            read_records(placed, reading, is_table=True)
+        else:
+            read_rows(placed, reading)
     return reading.finish("the data")
 
 
@@ -109,68 +113,3 @@ def _placed_record(item: Any, number: int) -> tuple[str, Record]:
     if not isinstance(item, Mapping):
         raise DataError(f"row {number}: found a {type(item).__name__}. Give a dict with 'text' and 'intent'.")
     return f"row {number}", {str(key): value for key, value in item.items()}
-
-
-def _read_paths(paths: list[Path], reading: Reading) -> None:
-    opened = [_open(path, reading) for path in paths]
-    for each in opened:
-        reading.files += [each] if isinstance(each, File) else each.values()
-    for each in opened:
-        if not isinstance(each, File):
-            _read_folder(each, reading)
-        elif each.name not in reading.taken:
-            _read_file(each, reading)
-
-
-def _open(path: Path, reading: Reading) -> File | dict[Parts, File]:
-    with input_errors(str(path)):
-        if path.is_dir():
-            return folder_files(path, reading)
-    file = File.at(path)
-    if file.archive and "[Content_Types].xml" not in file.archive.namelist():
-        return archive_files(file.archive, file.name, reading)
-    return file
-
-
-def _read_file(file: File, reading: Reading) -> None:
-    if reader := format_of(file, FORMATS):
-        reader.read(file, reading)
-        reading.taken.add(file.name)
-    else:
-        reading.pass_over(_NO_FORMAT, file.name)
-
-
-def _read_folder(files: dict[Parts, File], reading: Reading) -> None:
-    """Tables without known columns, and then plain text, are read only if nothing surer is there."""
-    wanted = reading.columns
-    splits = dict(zip(files, splits_by_name(list(files)), strict=True))
-    any_format = split_texts(files)
-    unclear: dict[Parts, ColumnError] = {}
-
-    def unread() -> dict[Parts, File]:
-        return {parts: file for parts, file in files.items() if file.name not in reading.taken}
-
-    for may_guess in (False, True):
-        reading.columns = replace(wanted, may_guess=may_guess)
-        for parts, file in files.items():
-            formats = [each for each in FORMATS if parts in any_format or file.suffix in each.suffixes]
-            if file.name not in reading.taken and (reader := format_of(file, formats)):
-                try:
-                    with reading.holding_out(splits[parts]):
-                        reader.read(file, reading)
-                    reading.taken.add(file.name)
-                except ColumnError as error:
-                    unclear[parts] = error
-        if len(unread()) < len(files):
-            break
-    reading.columns = wanted
-    if len(unread()) == len(files):
-        has_tables = any(files[parts].suffix != ".json" for parts in unclear)
-        if not has_tables:
-            text_folder.read(files, reading)
-        if unclear and len(unread()) == len(files):
-            raise next(iter(unclear.values()))
-    for parts, file in unread().items():
-        reading.pass_over(
-            "files whose text and label columns are unclear" if parts in unclear else _NO_FORMAT, file.name
-        )

@@ -8,7 +8,7 @@ from itertools import islice
 
 from meant.core.errors import DataError
 from meant.data.cells import unguarded
-from meant.data.columns import LABEL, TEXT, ColumnError, Role, Wanted, listed
+from meant.data.columns import COLUMNS_HINT, LABEL, TEXT, ColumnError, Role, Wanted, listed
 
 Line = tuple[int, list[str]]
 """A row's cells, with the number of the line that it starts on."""
@@ -16,6 +16,41 @@ Line = tuple[int, list[str]]
 HEADER_WITHIN = 30
 """How many filled rows may stand above the header."""
 _SERIAL = re.compile(r"[\W_]*+\d[\W\d_]*+|[\da-f-]{32,36}")
+
+
+@dataclass(frozen=True)
+class _Spill:
+    """Tells a row whose text has an unquoted comma, so that its end has spilled into the next column."""
+
+    after: int
+    """The index of the cell after the text."""
+    label_at: int | None
+    width: int
+    """How many cells most rows have."""
+    labels: frozenset[str]
+
+    @classmethod
+    def of(cls, lines: Sequence[Line], text_at: int, label_at: int | None) -> "_Spill | None":
+        """None where the cells after the text usually start with a space."""
+        rows = [cells for _, cells in lines if len(cells) > text_at]
+        spaced = sum(cells[text_at + 1].startswith(" ") for cells in rows if len(cells) > text_at + 1)
+        if 2 * spaced >= len(rows):
+            return None
+        labels = {cells[label_at] for cells in rows if label_at is not None and len(cells) > label_at}
+        widths = Counter(map(len, rows))
+        width = min(widths, key=lambda each: (-widths[each], each))
+        return cls(text_at + 1, label_at, width, frozenset(filter(str.strip, labels)))
+
+    def is_in(self, cells: list[str]) -> bool:
+        rest = cells[self.after]
+        is_number = cells[self.after - 1][-1:].isdecimal() and re.match(r"\d{3}\b", rest)
+        if not (is_number or (rest[0] == " " and rest.strip())):
+            return False
+        if self.label_at is None or self.label_at < self.after:
+            return len(cells) > self.width
+        if self.label_at >= len(cells) or (cells[self.label_at].strip() in self.labels and not is_number):
+            return False
+        return not self.labels.isdisjoint(cells[self.label_at + 1 :]) or len(cells) > self.width
 
 
 @dataclass(frozen=True)
@@ -27,15 +62,21 @@ class Layout:
     start: int
     """The index of the first row of data."""
     header: list[str] | None
+    spill: _Spill | None
 
     def records(self, lines: Iterable[Line]) -> Iterator[tuple[int, dict[str, str]]]:
         """The rows of data by column. Blank rows are there too; a short row lacks its last columns."""
-        columns, width = self.columns, len(self.columns)
+        columns, width, spill = self.columns, len(self.columns), self.spill
         for number, cells in islice(lines, self.start, None):
             if len(cells) > width and filled(cells[width:]):
                 raise DataError(
                     f"{self.name}:{number}: {len(cells)} cells in a table of {width} columns. "
                     "Put quotes round a text that holds the separator, or give the column a name."
+                )
+            if spill and len(cells) > spill.after and cells[spill.after] and spill.is_in(cells):
+                raise DataError(
+                    f"{self.name}:{number}: the text seems to run on into the next column, "
+                    f"{cells[spill.after][:40]!r}. Put quotes round a text that holds the separator."
                 )
             if "'" in "".join(cells):
                 cells = list(map(unguarded, cells))
@@ -50,7 +91,7 @@ def filled(cells: Iterable[str]) -> int:
 
 def find_header(lines: Sequence[Line], wanted: Wanted) -> int | None:
     """The index of the row that names the columns."""
-    if (first := _first_full_row(lines)) is None:
+    if (first := first_full_row(lines)) is None:
         return None
     top = list(islice((index for index, (_, cells) in enumerate(lines) if filled(cells)), HEADER_WITHIN))
     for needed, indices in ((2, top), (1, [first] if wanted.labelled else _below_titles(lines, top, first))):
@@ -69,7 +110,7 @@ def _naming(cells: list[str], role: Role, asked: str | None) -> list[str]:
     return role.candidates(cells, None if by_number else asked)
 
 
-def _first_full_row(lines: Sequence[Line]) -> int | None:
+def first_full_row(lines: Sequence[Line]) -> int | None:
     """Skips a title: a lone cell above rows that have several."""
     counts = [filled(cells) for _, cells in lines[:1000]]
     several = 2 * sum(count > 1 for count in counts) >= sum(map(bool, counts))
@@ -92,7 +133,7 @@ def _is_data(lines: Sequence[Line], index: int, named: list[int]) -> bool:
 
 def find_layout(lines: Sequence[Line], wanted: Wanted, name: str) -> Layout | None:
     """None for a table with nothing in it."""
-    if (first := _first_full_row(lines)) is None:
+    if (first := first_full_row(lines)) is None:
         return None
     header = find_header(lines, wanted)
     start = first if header is None else header + 1
@@ -120,10 +161,13 @@ def find_layout(lines: Sequence[Line], wanted: Wanted, name: str) -> Layout | No
             raise ColumnError(
                 f"{place}: cannot tell the columns from the first row, {listed(cells)}. Name them with "
                 f"--text-column{' and --label-column' * both}: by header, or by number if there is none."
+                + COLUMNS_HINT
+                * both
             )
     if text is None or (wanted.labelled and label is None):
-        raise (LABEL if text or header is None else TEXT).not_found(shown, place)
-    return Layout(name, columns, text, label, start, None if header is None else cells)
+        raise (LABEL if text or header is None else TEXT).not_found(shown, place, in_table=wanted.labelled)
+    spill = _Spill.of(lines[start:], columns.index(text), columns.index(label) if label else None)
+    return Layout(name, columns, text, label, start, None if header is None else cells, spill)
 
 
 def _distinct(names: list[str]) -> list[str]:
@@ -136,13 +180,13 @@ def _distinct(names: list[str]) -> list[str]:
 
 
 def _values_by_column(columns: list[str], lines: Sequence[Line]) -> dict[str, list[str]]:
-    """Leaves out columns that are empty, or that only number or date the rows."""
+    """Leaves out columns that are empty, that only number or date the rows, or that a model suggested."""
     found = {}
     for at, column in enumerate(columns[:100]):
         values = [value for _, cells in lines if len(cells) > at and (value := cells[at].strip())]
         sample = values[:200]
         is_serial = len(set(sample)) > 0.9 * len(sample) and all(map(_SERIAL.fullmatch, sample[1:] or sample))
-        if values and not is_serial:
+        if values and not is_serial and not column.lower().startswith("suggested"):
             found[column] = values
     return found
 
@@ -176,5 +220,10 @@ def _starts_with_data(values: dict[str, list[str]], text: str, label: str | None
     is_sentence = len(values[text][0].split()) > 1
     if label is None:
         return is_sentence and len(values) == 1
+    # A name such as `check_balance` above sentences heads its column.
+    if "_" in values[text][0] and not is_sentence:
+        return False
     counts = Counter(values[label])
+    if not is_sentence and len(counts) > 0.8 * counts.total():
+        return False
     return counts[values[label][0]] > 1 or (is_sentence and list(counts.values()).count(1) > 1)

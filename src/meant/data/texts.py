@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import math
 import os
 import shutil
 import sys
@@ -17,11 +18,14 @@ from typing import Any, NamedTuple, TextIO
 from meant.core.context import NO_CONTEXT, Context
 from meant.core.errors import DataError, UsageError
 from meant.core.limits import MAX_TEXT_CHARACTERS
-from meant.data.cells import context_in, text_in
+from meant.data.cells import context_in, intent_cell, text_in
 from meant.data.columns import TEXT, Wanted
+from meant.data.encodings import MARK_ERRORS, STRAY, encoding_of, stray_bytes
 from meant.data.fields import field_names
-from meant.data.files import ZIP_MAGIC, File, encoding_of, input_errors, suffix_of, unzipped
-from meant.data.formats import delimited, json_lines, json_list, parquet, xlsx
+from meant.data.files import ZIP_MAGIC, File, input_errors, suffix_of, unzipped
+from meant.data.formats import FORMATS, delimited, json_lines, json_list, parquet, xlsx
+from meant.data.joined import repeats_header
+from meant.data.paths import read_export
 from meant.data.reading import check_length
 from meant.data.records import Record
 from meant.data.tables import Line, filled, find_header, find_layout
@@ -30,6 +34,11 @@ _HEAD_BYTES = 4 * 1024**2
 _HEAD_ROWS = 1000
 _MAX_LINE_CHARACTERS = 16 * MAX_TEXT_CHARACTERS
 """Room for the longest text, escaped, and its row's other cells."""
+# A file with one of these endings is loaded whole to be recognised. Any other is streamed.
+_EXPORT_SUFFIXES = {suffix for each in FORMATS if not each.is_table for suffix in each.suffixes} - {
+    ".txt",
+    ".tsv",
+}
 
 
 class Row(NamedTuple):
@@ -92,39 +101,59 @@ class _Input:
     def texts(self) -> Texts:
         with self._path.open("rb") as stream:
             data = unzipped(stream).read(_HEAD_BYTES)
+        file = File(self._path, self._name, self._path.parent)
+        may_be_export = data.startswith(ZIP_MAGIC) or self._suffix in _EXPORT_SUFFIXES
+        if may_be_export and not self._has_rows(file, data) and (reading := read_export(file)):
+            examples = reading.finish(self._name).examples
+            rows = [{"text": each.text, "intent": intent_cell(each.intent)} for each in examples]
+            return self._records(lambda: enumerate(rows, 1))
         if data.startswith(ZIP_MAGIC):
-            sheet = xlsx.main_sheet(File(self._path, self._name), self._wanted)
+            sheet = xlsx.main_sheet(file, self._wanted)
             return self._table(sheet, sheet)
         if parquet.is_parquet(data):
             return self._records(partial(parquet.rows, self._path, self._name))
 
         whole = len(data) < _HEAD_BYTES
         encoding = encoding_of(data, self._name)
-        head = codecs.getincrementaldecoder(encoding)().decode(data, whole)
+        head = codecs.getincrementaldecoder(encoding)(MARK_ERRORS).decode(data, whole)
         if not whole:
             head = head[: head.rfind("\n") + 1] or head
         read_lines = partial(self._read_lines, encoding)
         start = head.lstrip()[:200]
         if json_lines.starts_like(head) or (self._suffix in (".jsonl", ".ndjson") and start[:1] != "["):
             return self._records(lambda: json_lines.objects(read_lines(), self._name))
-        if self._suffix == ".json" or "".join(start.split()).startswith(('{"', '[{"')):
-            return self._json_document()
+        is_yaml = self._suffix in (".yml", ".yaml") and isinstance(file.document, list | dict)
+        if is_yaml or self._suffix == ".json" or "".join(start.split()).startswith(('{"', '[{"')):
+            return self._json_document(file)
         dialect = delimited.dialect_of(head, self._wanted, self._suffix, whole=whole)
         sample = delimited.sample_lines(dialect, head, _HEAD_ROWS)
         if not self._is_table(sample):
             return _plain(read_lines(), self._name)
         header = find_header(sample, self._wanted)
-        if not _is_even(sample) if header is None else len(sample[header][1]) == 1:
+        if self._is_prose(sample, dialect) if header is None else len(sample[header][1]) == 1:
             # With one column there is nothing to separate, so people leave commas unquoted.
             dialect = replace(dialect, spaced=False)
+            sample = delimited.sample_lines(dialect, head, _HEAD_ROWS)
             lines = _joined(dialect.lines(read_lines(), self._name), dialect.separator)
             return self._table(list(_joined(sample, dialect.separator)), lines)
         return self._table(sample, dialect.lines(read_lines(), self._name))
 
+    def _has_rows(self, file: File, head: bytes) -> bool:
+        """JSON Lines, or a list of objects that each have a text, keep all their rows and keys."""
+        if self._suffix != ".json":
+            return False
+        if json_lines.starts_like(head.decode("utf-8-sig", "replace")):
+            return True
+        first = file.json[0] if isinstance(file.json, list) and file.json else None
+        keys = TEXT.candidates(first, self._wanted.text) if isinstance(first, dict) else []
+        return any(not isinstance(file.json[0][key], list) for key in keys)
+
     def _read_lines(self, encoding: str) -> Iterator[str]:
         with input_errors(self._name):
             raw = self._stack.enter_context(self._path.open("rb"))
-            stream = self._stack.enter_context(io.TextIOWrapper(unzipped(raw), encoding, newline=""))
+            stream = self._stack.enter_context(
+                io.TextIOWrapper(unzipped(raw), encoding, MARK_ERRORS, newline="")
+            )
         return _lines(stream, self._name)
 
     def _is_table(self, sample: list[Line]) -> bool:
@@ -138,19 +167,34 @@ class _Input:
             header is not None and not any(filled(cells) for _, cells in sample[:header]) and _is_even(sample)
         )
 
+    def _is_prose(self, sample: list[Line], dialect: delimited.Dialect) -> bool:
+        """Whether the separators of a table with no header belong to its texts."""
+        if not _is_even(sample):
+            return True
+        if self._wanted.text is not None or dialect.separator not in ",;":
+            return False
+        after = [cell for _, cells in sample for cell in cells[1:]]
+        is_numbered = all(cells[0].strip().isdecimal() for _, cells in sample if filled(cells))
+        return not is_numbered and (
+            dialect.spaced or 2 * sum(cell[:1] == " " for cell in after) >= len(after)
+        )
+
     def _table(self, sample: list[Line], lines: Iterable[Line]) -> Texts:
         if (layout := find_layout(sample, self._wanted, self._name)) is None:
             return _plain([], self._name)
         columns, column = layout.columns, layout.text
-        records = layout.records(lines)
+        first = sample[layout.start - 1][0] if layout.header and len(columns) > 1 else math.inf
+        # Files that were joined end to end repeat their header.
+        records = layout.records(
+            line for line in lines if line[0] <= first or not repeats_header(line[1], layout.header)
+        )
         if layout.header is None and len(columns) == 1:
             return _plain(("".join(cells) for _, cells in lines), self._name)
         return Texts(_rows(records, column, self._name), lambda: columns, column)
 
-    def _json_document(self) -> Texts:
-        file = File(self._path, self._name)
-        if isinstance(file.json, list) and all(isinstance(item, str) for item in file.json):
-            rows: list[Any] = [{"text": item} for item in file.json]
+    def _json_document(self, file: File) -> Texts:
+        if isinstance(file.document, list) and all(isinstance(item, str) for item in file.document):
+            rows: list[Any] = [{"text": item} for item in file.document]
         else:
             rows = list(chain.from_iterable(json_list.lists_in(file, self._wanted.text).values()))
         return self._records(lambda: enumerate(rows, 1))
@@ -180,6 +224,8 @@ def _lines(stream: TextIO, name: str) -> Iterator[str]:
         for number, line in enumerate(iter(partial(stream.readline, _MAX_LINE_CHARACTERS), ""), 1):
             if len(line) == _MAX_LINE_CHARACTERS:
                 check_length(line, f"{name}:{number}")
+            if STRAY in line:
+                raise stray_bytes(f"{name}:{number}", stream.encoding)
             yield line
 
 

@@ -19,6 +19,11 @@ class Format:
     suffixes: tuple[str, ...]
     """Which files of a folder to look into. A file that the user names goes by its content alone."""
     writes: tuple[str, ...] = ()
+    is_table: bool = False
+    """Its rows may lack a label or a text, so `--input` and `--labels` go by its columns.
+
+    Of any other format they take the texts and the intents of the examples.
+    """
 
     @property
     def module(self) -> Any:
@@ -30,23 +35,32 @@ _YAML = (".yml", ".yaml")
 
 # The first to recognise a file reads it, so binary formats come first and the loosest last.
 FORMATS = (
-    Format("xlsx", (".xlsx", ".xlsm")),
-    Format("parquet", (".parquet",)),
+    Format("xlsx", (".xlsx", ".xlsm"), is_table=True),
+    Format("parquet", (".parquet",), is_table=True),
     Format("seq_in", (".in",)),
-    Format("json_lines", (".jsonl", ".ndjson", ".json"), writes=(".jsonl", ".ndjson")),
+    Format("json_lines", (".jsonl", ".ndjson", ".json"), writes=(".jsonl", ".ndjson"), is_table=True),
+    Format("dialogflow_cx", _JSON),
     Format("dialogflow", _JSON),
     Format("rasa_json", _JSON),
     Format("luis", _JSON),
     Format("clu", _JSON),
+    Format("alexa", _JSON),
+    Format("lex", _JSON),
+    Format("watson", _JSON),
+    Format("wit", _JSON),
     Format("snips_json", _JSON),
     Format("rasa_yaml", _YAML, writes=_YAML),
     Format("snips_yaml", _YAML),
+    Format("rasa_config", _YAML),
+    Format("home_assistant", _YAML),
     Format("lexicon", _YAML),
-    Format("json_list", _JSON),
+    Format("label_lists", _JSON + _YAML),
+    Format("json_list", _JSON + _YAML, is_table=True),
     Format("rasa_markdown", (".md",)),
+    Format("lu", (".lu",)),
     Format("fasttext", (".txt", ".ft", ".train", ".valid", ".test")),
     Format("conll", (".conll", ".bio", ".iob", ".txt", ".tsv")),
-    Format("delimited", (".csv", ".tsv"), writes=(".csv", ".tsv")),
+    Format("delimited", (".csv", ".tsv"), writes=(".csv", ".tsv"), is_table=True),
 )
 
 

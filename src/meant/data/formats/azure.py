@@ -7,8 +7,11 @@ from meant.core.errors import DataError
 from meant.data.documents import Entry
 
 
-def label_of(utterance: Entry) -> str | None:
-    intent = utterance.optional_text("intent")
+def label_of(utterance: Entry) -> str:
+    return intent_label(utterance.optional_text("intent") or "")
+
+
+def intent_label(intent: str) -> str:
     return OUT_OF_SCOPE if intent == "None" else intent
 
 

@@ -30,3 +30,8 @@ def add_built_ins(spans: Iterable[Span], place: str, reading: Reading) -> None:
     for span in spans:
         if is_built_in(entity := span.entity or span.name):
             reading.add_built_in(entity, place)
+
+
+def lists_its_keys(values: list[tuple[str, list[str]]]) -> bool:
+    """Whether each canonical value is among its own spellings, on a platform that matches only those."""
+    return all(not others or value.casefold() in map(str.casefold, others) for value, others in values)

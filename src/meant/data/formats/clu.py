@@ -1,10 +1,13 @@
 """A project exported from Azure's conversational language understanding, or its list of utterances."""
 
+from collections.abc import Callable
+
 from meant.core.dataset import Span
 from meant.core.errors import DataError
 from meant.data.documents import Entry, entry_at
 from meant.data.files import File
-from meant.data.formats.azure import code_points, is_upload, label_of
+from meant.data.formats.azure import code_points, intent_label, is_upload, label_of
+from meant.data.formats.chunks import lists_its_keys
 from meant.data.reading import Reading, split_named
 
 
@@ -49,18 +52,31 @@ def read(file: File, reading: Reading) -> None:
             )
         reading.add(text, label_of(utterance), spans, utterance.place, split_named(utterance.get("dataset")))
 
+    for locale in {language} if language else set(map(language_of, utterances)):
+        reading.add_settings(locale, None, file.name)
+    for intent in assets.entries("intents"):
+        reading.declare_intent(intent_label(intent.text("category")), intent.place)
     for entity in assets.entries("entities"):
-        name, values = entity.text("category"), []
-        for sublist in entity.entry("list").entries("sublists"):
-            synonyms = wanted(sublist.entries("synonyms"), "synonym lists")
-            values.append(
-                (sublist.text("listKey"), [value for each in synonyms for value in each.texts("values")])
-            )
-        # An entity is returned only where each of its required components has matched.
-        required = set(entity.texts("requiredComponents"))
-        reading.add_lookup(name, values, closed="list" in required)
-        reading.pass_over("required components other than a list", entity.place, len(required - {"list"}))
-        for pattern in wanted(entity.entry("regex").entries("expressions"), "patterns"):
-            reading.add_pattern(name, pattern.text("regexPattern"), pattern.place, foreign=True)
-        for prebuilt in entity.entries("prebuilts"):
-            reading.add_built_in(name, prebuilt.place, of=prebuilt.text("category"))
+        _add_entity(entity, wanted, reading)
+
+
+def _add_entity(entity: Entry, wanted: Callable[[list[Entry], str], list[Entry]], reading: Reading) -> None:
+    """An entity is returned wherever a component matches, as long as each required one does."""
+    name, required = entity.text("category"), set(entity.texts("requiredComponents"))
+    values = []
+    for sublist in entity.entry("list").entries("sublists"):
+        synonyms = wanted(sublist.entries("synonyms"), "synonym lists")
+        values.append(
+            (sublist.text("listKey"), [value for each in synonyms for value in each.texts("values")])
+        )
+    reading.add_lookup(name, values, closed="list" in required, matches_canonical=lists_its_keys(values))
+    for pattern in wanted(entity.entry("regex").entries("expressions"), "patterns"):
+        reading.add_pattern(name, pattern.text("regexPattern"), pattern.place, foreign=True)
+    for prebuilt in entity.entries("prebuilts"):
+        everywhere = required <= {"prebuilts"}
+        reading.add_built_in(name, prebuilt.place, of=prebuilt.text("category"), everywhere=everywhere)
+    lexicon = reading.dataset.lexicon
+    if name in lexicon.lookups or name in lexicon.patterns:
+        (lexicon.hints if required & {"learned", "prebuilts"} else lexicon.global_slots).add(name)
+    unchecked = required - {"list", "learned"}
+    reading.pass_over("required prebuilt and regex components", entity.place, len(unchecked))

@@ -1,6 +1,7 @@
 """CSV and TSV, with any of the usual separators."""
 
 import csv
+import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -36,8 +37,16 @@ class Dialect:
     def lines(self, stream: Iterable[str], name: str) -> Iterator[Line]:
         # The limit is one setting for the whole process, so it is only ever raised.
         csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_TEXT_CHARACTERS))
+        last = ""
+
+        def remembering() -> Iterator[str]:
+            nonlocal last
+            for line in stream:
+                last = line
+                yield line
+
         reader = csv.reader(
-            stream,
+            remembering(),
             delimiter=self.separator,
             quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
             skipinitialspace=self.spaced,
@@ -46,6 +55,12 @@ class Dialect:
         number = 1
         try:
             for cells in reader:
+                if reader.line_num > number and self.strict and self._holds_rows(cells, last):
+                    raise DataError(
+                        f"{name}:{number}: a quote opens a cell here and closes on line {reader.line_num}, "
+                        'with rows between. Put each such text in quotes, and write its own quote as "". '
+                        "If the lines are one text, save the file as XLSX."
+                    )
                 yield number, cells
                 number = reader.line_num + 1
         except csv.Error as error:
@@ -56,6 +71,22 @@ class Dialect:
                 f"{name}:{number}: a quote opens a cell and does not close it. "
                 'Put the whole cell in quotes, and write a quote inside it as "".'
             ) from None
+
+    def _holds_rows(self, cells: list[str], last_line: str) -> bool:
+        """Whether a row of several lines is really several rows, between two stray quotes.
+
+        Its lines then end as the file's do, and each has the same number of cells.
+        """
+        ending = last_line[len(last_line.rstrip("\r\n")) :]
+        joined = self.separator.join(cells)
+        if ending and set(re.findall(r"\r\n?|\n", joined)) != {ending}:
+            return False
+        # In prose a space follows a comma.
+        between = re.escape(self.separator) + ("" if self.spaced or self.separator == "\t" else "(?! )")
+        rows = [re.split(between, line) for line in joined.splitlines() if line.strip()]
+        widths = [len(row) if filled(row) > 1 else 0 for row in rows]
+        width = widths[-1] if widths[1:] else 0
+        return width >= max(len(cells), 2) and widths.count(width) >= 0.8 * len(widths)
 
 
 def sample_lines(dialect: Dialect, text: str, count: int) -> list[Line]:

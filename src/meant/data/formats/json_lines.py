@@ -11,8 +11,9 @@ from meant.core.errors import DataError
 from meant.core.limits import MAX_NESTING
 from meant.data.documents import decode_json, object_starts, parse_float
 from meant.data.files import File, split_lines
+from meant.data.formats.label_lists import read_rows
 from meant.data.reading import Reading
-from meant.data.records import read_records, record_of
+from meant.data.records import record_of
 
 HOLDS_LEXICON = False
 
@@ -33,7 +34,7 @@ def recognises(file: File) -> bool:
 
 def read(file: File, reading: Reading) -> None:
     rows = objects(split_lines(file.text), file.name)
-    read_records([(f"{file.name}:{number}", row) for number, row in rows if row], reading)
+    read_rows([(f"{file.name}:{number}", row) for number, row in rows if row], reading)
 
 
 def objects(lines: Iterable[str], name: str) -> Iterator[tuple[int, dict[str, Any]]]:

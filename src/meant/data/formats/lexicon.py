@@ -7,7 +7,6 @@ from typing import Any
 from meant.core.context import Context
 from meant.core.dataset import Dataset, Lookup
 from meant.core.errors import DataError, UsageError
-from meant.data.built_in import KINDS
 from meant.data.documents import Entry, Scalar, entry_at, line_of
 from meant.data.files import File
 from meant.data.reading import Reading
@@ -29,7 +28,7 @@ def _is_ours(document: Entry) -> bool:
         return True
     # In an old Rasa domain, `templates` holds the bot's responses.
     return any(isinstance(document.get(key), Entry) for key in _MAPPINGS) and not (
-        document.keys() & {"intents", "actions", "nlu"}
+        document.keys() & {"intents", "actions", "nlu", "language"}
     )
 
 
@@ -71,6 +70,8 @@ def _add_lookup(name: str, lookup: Entry, reading: Reading) -> None:
 
 def _kinds(section: Entry) -> Iterator[tuple[str, str]]:
     for name in section:
+        from meant.values import KINDS
+
         if (kind := section.text(name)) not in KINDS:
             raise DataError(
                 f"{section.place}: there is no kind {kind[:40]!r}. Use one of {', '.join(KINDS)}."

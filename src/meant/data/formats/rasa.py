@@ -25,10 +25,14 @@ _ANNOTATION = re.compile(
 def add_section(kind: str, name: str, items: Iterable[tuple[str, str]], reading: Reading) -> None:
     """`items` pairs each place with what is written there."""
     name = name.strip()
+    if kind in ("lookup", "regex"):
+        reading.needs_marks.add(name)
     if kind == "intent":
         for place, item in items:
             text, spans = without_markup(item, place)
             reading.add(text, name, spans, place)
+            if _is_malformed(text):
+                reading.pass_over("malformed annotations, which stay in the text", place)
     elif kind == "synonym":
         reading.add_synonyms(name, (item for _, item in items))
     elif kind == "lookup":
@@ -36,6 +40,14 @@ def add_section(kind: str, name: str, items: Iterable[tuple[str, str]], reading:
     else:
         for place, item in items:
             reading.add_pattern(name, item, place, foreign=True)
+
+
+def _is_malformed(text: str) -> bool:
+    """Takes a text without its well-formed markup. `[x]` alone is literal, in Rasa too."""
+    if "[" not in text and "]" not in text:
+        return False
+    is_unclosed = text.count("[") != text.count("]") and ("(" in text or "{" in text)
+    return is_unclosed or bool(re.search(r"\] ?[({]|\)\[|\]\w++\)", text))
 
 
 def without_markup(marked: str, place: str) -> tuple[str, list[Span]]:

@@ -20,7 +20,7 @@ def read(file: File, reading: Reading) -> None:
     for synonym in data.entries("entity_synonyms"):
         reading.add_synonyms(synonym.text("value"), synonym.texts("synonyms"))
     for feature in data.entries("regex_features"):
-        reading.add_pattern(feature.text("name"), feature.text("pattern"), feature.place, foreign=True)
+        rasa.add_section("regex", feature.text("name"), [(feature.place, feature.text("pattern"))], reading)
     for table in data.entries("lookup_tables"):
         if isinstance(table.get("elements"), str):
             items = rasa.lookup_file(table["elements"], file, table.place, reading)

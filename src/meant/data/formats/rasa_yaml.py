@@ -81,13 +81,24 @@ def write(dataset: Dataset, stream: TextIO, suffix: str) -> Counter[str]:
     # Rasa ties a lookup or a pattern to the name that the spans carry.
     for entity, lookup in lexicon.lookups.items():
         lost["closed lookups, written as open"] += lookup.closed
-        spellings = [each for value, others in lookup.values.items() for each in (value, *others)]
+        lost["lookups that match in part, written as exact"] += lookup.strictness < 1
+        spellings = [
+            each
+            for value, others in lookup.values.items()
+            for each in ([value, *others] if lookup.matches_canonical else others)
+        ]
         sections += [("lookup", name, spellings) for name in sorted(slots_of[entity] or [entity])]
         for value, others in lookup.values.items():
             synonyms.setdefault(value, []).extend(others)
     for entity, patterns in lexicon.patterns.items():
         sections += [("regex", name, patterns) for name in sorted(slots_of[entity] or [entity])]
     sections += [("synonym", value, others) for value, others in synonyms.items() if others]
+
+    kinds = {*lexicon.kinds, *lexicon.value_slots}
+    lost["built-in kinds, which Rasa takes from Duckling in its config.yml"] += len(kinds)
+    marked_names = {name for entity, names in slots_of.items() if names for name in (entity, *names)}
+    unmarked = {*lexicon.lookups, *lexicon.patterns} - marked_names - lexicon.hints
+    lost["lookups and patterns that no example marks, which are only hints to Rasa"] += len(unmarked)
 
     stream.write('version: "3.1"\n\nnlu:\n')
     for kind, name, items in sections:

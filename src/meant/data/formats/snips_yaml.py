@@ -22,12 +22,9 @@ def recognises(file: File) -> bool:
 
 
 def read(file: File, reading: Reading) -> None:
-    others = (other for other in reading.files if other.suffix in (".yml", ".yaml") and other is not file)
-    files = [file, *(other for other in others if other.name not in reading.taken and recognises(other))]
-    reading.taken.update(each.name for each in files)
     values: defaultdict[str, list[str]] = defaultdict(list)
     utterances: list[tuple[str, str, list[Chunk]]] = []
-    for each in files:
+    for each in reading.take_alike(file, recognises):
         for document in each.yaml:
             if document.get("type") == "entity":
                 values[document.text("name")] += _read_entity(document, reading)

@@ -27,7 +27,7 @@ def read(file: File, reading: Reading) -> None:
     sheets, hidden = _sheets(file)
     reading.pass_over("hidden sheets", file.name, hidden)
     headed = [title for title, lines in sheets.items() if find_header(lines, reading.columns) is not None]
-    chosen = headed or list(sheets)[:1]
+    chosen = list(sheets) if reading.columns.layout == "columns" else headed or list(sheets)[:1]
     problems = {}
     for title, split in zip(chosen, splits_by_name([(title,) for title in chosen]), strict=True):
         try:

@@ -49,6 +49,13 @@ def expand(templates: Sequence[Template], values: Values) -> Iterator[Example]:
             yield from sampler.examples(template, quota, f"{template.place}#{intent}#{number}")
 
 
+def spellings_of(parts: Parts) -> list[str]:
+    """The texts of a template that has no slots, up to the bound."""
+    wordings = _Sampler(Random(0), lambda *_: ()).wordings(parts, MAX_SENTENCES)
+    texts = ("".join(part for part in wording if isinstance(part, str)) for wording in wordings)
+    return [" ".join(text.split()) for text in texts if text.strip()]
+
+
 def _count(parts: Parts) -> int:
     """The number of wordings, or just over the bound."""
     count = prod(sum(map(_count, part.options)) for part in parts if isinstance(part, Choice))
@@ -88,7 +95,7 @@ class _Sampler:
 
     def examples(self, template: Template, quota: int, key: str) -> Iterator[Example]:
         seen = set()
-        for wording in islice(cycle(self._wordings(template.parts, quota)), quota):
+        for wording in islice(cycle(self.wordings(template.parts, quota)), quota):
             text, spans = self._filled(wording, template)
             if text and text not in seen:
                 seen.add(text)
@@ -96,7 +103,7 @@ class _Sampler:
                     text, template.intent, spans, split=template.split, place=template.place, template=key
                 )
 
-    def _wordings(self, parts: Parts, quota: int) -> list[Wording]:
+    def wordings(self, parts: Parts, quota: int) -> list[Wording]:
         if _count(parts) <= quota:
             return list(_every_wording(parts))
         found: dict[Wording, None] = {}

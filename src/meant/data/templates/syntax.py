@@ -11,7 +11,7 @@ MAX_DEPTH = 20
 MAX_PARTS = 10_000
 """How many pieces one template may have, with its expansion rules written out."""
 
-_TOKEN = re.compile(r"\\.|\{[^{}]*+\}|<[\w.-]++>|[^\\{}<()\[\]|]++|.", re.DOTALL)
+_TOKEN = re.compile(r"\\.|\{[^{}]*+\}|<[\w.-]++>|[^\\{}<()\[\]|;]++|.", re.DOTALL)
 _CLOSERS = {"(": ")", "[": "]"}
 
 
@@ -26,7 +26,8 @@ class Choice:
     options: tuple["Parts", ...]
 
 
-Parts = tuple[str | Slot | Choice, ...]
+Part = str | Slot | Choice
+Parts = tuple[Part, ...]
 SlotNamed = Callable[[str], Slot]
 """Reads what stands between braces, which each platform spells in its own way."""
 
@@ -62,20 +63,32 @@ class _Parser:
     def _group(self, tokens: Iterator[str], opener: str, depth: int) -> Parts:
         if depth > MAX_DEPTH:
             raise self._error(f"it is nested over {MAX_DEPTH} deep, or a rule uses itself. Flatten it")
-        options: list[list[str | Slot | Choice]] = [[]]
+        options: list[list[Part]] = [[]]
+        separators = set()
         for token in tokens:
             if token == _CLOSERS.get(opener):
                 break
-            if token == "|":
+            if token == "|" or (token == ";" and opener):
+                separators.add(token)
                 options.append([])
             else:
                 options[-1] += self._parts(token, tokens, depth)
         else:
             if opener:
                 raise self._error(f"{opener} is never closed. Close it, or write \\{opener} for the sign")
+        if ";" in separators:
+            options = self._orders(options, separators)
         if opener == "[":
             options.append([])
         return (Choice(tuple(map(tuple, options))),) if options[1:] else tuple(options[0])
+
+    def _orders(self, items: list[list[Part]], separators: set[str]) -> list[list[Part]]:
+        """`(a;b)` is both items, in either order."""
+        self.size += (len(items) - 1) * self.size
+        if "|" in separators or self.size > MAX_PARTS:
+            raise self._error("a group with ; also has |, or is too large. Put each item in brackets")
+        turns = (items[first:] + items[:first] for first in range(len(items)))
+        return [[part for item in turn for part in (*item, " ")] for turn in turns]
 
     def _parts(self, token: str, tokens: Iterator[str], depth: int) -> Parts:
         self.size += 1

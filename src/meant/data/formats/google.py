@@ -12,6 +12,8 @@ ByLanguage = Mapping[str, list[Entry]]
 """An intent's phrases, or an entity's entries, by their language in lower case."""
 
 _FUZZY_STRICTNESS = 0.5
+_OWN_ROOTS = ("pt-", "zh-")
+"""These locales share nothing with another of their language."""
 
 
 def label_of(intent: Entry, name_key: str, fallback_key: str, reading: Reading) -> str | None:
@@ -26,7 +28,9 @@ def label_of(intent: Entry, name_key: str, fallback_key: str, reading: Reading) 
 
 def in_language(parts: ByLanguage, language: str, kind: str, reading: Reading) -> list[Entry]:
     """A locale such as `en-gb` has what its root language has, and its own additions."""
-    wanted = dict.fromkeys((language.lower().partition("-")[0], language.lower()))
+    code = language.lower()
+    root = code if code in parts and code.startswith(_OWN_ROOTS) else code.partition("-")[0]
+    wanted = dict.fromkeys((root, code))
     for other, entries in parts.items():
         if other not in wanted and entries:
             reading.pass_over(f"{kind} in other languages (see --language)", entries[0].place, len(entries))

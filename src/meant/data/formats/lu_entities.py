@@ -101,7 +101,9 @@ def _add_roles_and_features(entity: Entry, words: list[str]) -> None:
         if word.lower() in (*_ROLES, *_FEATURES):
             is_feature = word.lower() in _FEATURES
         elif is_feature:
-            entity["features"].append(entry_at(entity.place, modelName=word))
+            entity["features"].append(
+                entry_at(entity.place, modelName=word.rstrip("*"), isRequired=word.endswith("*"))
+            )
         else:
             entity["roles"].append(word)
 

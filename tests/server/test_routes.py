@@ -55,6 +55,10 @@ def test_the_servers_zone_and_locale_are_defaults_under_the_requests(toy_folder)
     assert items == [("a", Context(now, "Asia/Tokyo", "ja")), ("b", Context(now, "Asia/Tokyo", "de"))]
 
 
+def test_a_name_that_is_repeated_counts_once():
+    assert PredictRequest(text="a", context={"intents": ["b", "a"] * 1000}).context.intents == ["b", "a"]
+
+
 def test_split_lists_the_requests(server, bank):
     text = "block my card and tell me my balance"
     answer = server.post("/predict", {"text": text, "split": True}).json
@@ -126,6 +130,7 @@ def test_models_go_by_name_and_never_by_path(server, toy_folder):
         ({"text": "hi", "context": {"now": "soon"}}, 422, "ISO 8601"),
         ({"text": "hi", "context": {"expected_slots": ["colour"]}}, 422, "colour"),
         ({"texts": ["hi", {"text": "hi", "context": {"timezone": "Mars"}}]}, 422, "texts.1: There is no"),
+        ({"text": "hi", "context": dict.fromkeys(map(str, range(101)))}, 422, "too many fields"),
         ({"texts": [{"context": {}}]}, 422, "texts.0.text"),
         ({"texts": [""] * (MAX_REQUEST_TEXTS + 1)}, 413, "1,000"),
         ({"text": "a" * (MAX_TEXT_CHARACTERS + 1)}, 413, "1,000,000"),

@@ -16,8 +16,6 @@ from meant.server.errors import HttpError
 
 Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 
-_MAX_FIELDS = 100
-
 
 def api_router(tag: str, error: type[BaseModel] = schemas.Error) -> APIRouter:
     """A router whose routes read JSON as the others do, and describe their errors."""
@@ -76,6 +74,6 @@ def json_object(body: bytes) -> dict[str, Any]:
         raise HttpError(
             400, f'The body is not JSON: {problem}. Send, for example, {{"text": "hello"}}.'
         ) from None
-    if not isinstance(fields, dict) or len(fields) > _MAX_FIELDS:
+    if not isinstance(fields, dict) or len(fields) > schemas.MAX_FIELDS:
         raise HttpError(422, 'The body must be a JSON object of a few fields, such as {"text": "hello"}.')
     return fields

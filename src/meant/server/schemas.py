@@ -3,7 +3,15 @@
 from dataclasses import replace
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    field_validator,
+    model_validator,
+)
 
 from meant.analysis.explanation import Closest, Influence
 from meant.analysis.neighbours import Neighbour
@@ -19,7 +27,14 @@ MAX_EXPLAINED_CHARACTERS = 20_000
 
 # The limits are checked by hand: past one the status is 413, and pydantic cannot measure a lone surrogate.
 Text = Annotated[str, Field(json_schema_extra={"maxLength": MAX_TEXT_CHARACTERS})]
-Names = Annotated[list[str] | None, Field(fail_fast=True)]
+# Without repeats, a list that passes is no longer than the model's own, however many texts inherit it.
+Names = Annotated[
+    list[str] | None,
+    Field(fail_fast=True),
+    AfterValidator(lambda names: names and list(dict.fromkeys(names))),
+]
+MAX_FIELDS = 100
+"""In one object. pydantic would take its time to report each unknown one."""
 EXAMPLES: Any = [{"text": "block my card"}]
 
 
@@ -37,7 +52,16 @@ class _Strict(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid")
 
 
-class Context(_Strict):
+class _Nested(_Strict):
+    @model_validator(mode="before")
+    @classmethod
+    def _few_fields(cls, given: Any) -> Any:
+        if isinstance(given, dict) and len(given) > MAX_FIELDS:
+            raise ValueError(f"there are too many fields. It takes {', '.join(cls.model_fields)}")
+        return given
+
+
+class Context(_Nested):
     """What the caller knows about a text."""
 
     now: str | None = Field(None, description="When it was said, in ISO 8601. By default, the present.")
@@ -58,7 +82,7 @@ def checked_context(given: Context | None, defaults: core.Context, model: Model)
     return context
 
 
-class TextWithContext(_Strict):
+class TextWithContext(_Nested):
     text: Text
     context: Context | None = None
 

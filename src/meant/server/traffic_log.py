@@ -22,7 +22,7 @@ from meant.server.metrics import LOG_DROPPED
 _FLUSH_SECONDS = 0.1
 _CLOSING_SECONDS = 10
 _MAX_BACKLOG_BYTES = 64 * 1024**2
-_BYTES_A_PREDICTION = 1_000  # in memory, beside its text
+_BYTES_A_PREDICTION, _BYTES_A_RANK = 1_000, 100  # in memory, beside the text
 _OWNER_ONLY = 0o600
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
@@ -54,7 +54,9 @@ class TrafficLog:
         if self._added_bytes - self._flushed_bytes > _MAX_BACKLOG_BYTES:
             LOG_DROPPED.inc(len(predictions))
             return
-        size = sum(_BYTES_A_PREDICTION + len(each.text) for each in predictions)
+        size = sum(
+            _BYTES_A_PREDICTION + _BYTES_A_RANK * len(each.ranking) + len(each.text) for each in predictions
+        )
         self._added_bytes += size
         self._backlog.append(_Entry(time.time(), predictions, contexts, request_id, size))
 

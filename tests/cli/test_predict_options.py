@@ -146,3 +146,9 @@ def test_lines_show_values_refusals_and_each_request():
         f"  pay  0.90  {marked}",
         "  out-of-scope  0.40  don't block it  (turns down block)",
     ]
+
+
+def test_overlapping_slots_show_the_text_once():
+    slots = [Slot("count", 0, 3, "two", "2", 1), Slot("order", 0, 9, "two cakes", "two cakes", 1)]
+    line = Lines(0).render([{}], [Prediction("two cakes please", "buy", 0.9, [], slots)]).body
+    assert line == "buy  0.90  [two cakes](order)(count: 2) please\n"

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import meant
+from meant.core.context import Context
 from meant.core.errors import UsageError
 from meant.core.prediction import Prediction, Slot, SubRequest
 from meant.runtime.fallback import Fallback
@@ -53,6 +54,13 @@ def test_a_refusal_is_not_handed_on(model, server):
     answers = model.fallback.complete([rejected(negated=["music"]), in_part], first_id="first")
     assert [each.model for each in answers] == ["first"] * 2
     assert not server.asked
+
+
+def test_a_reply_that_fills_the_expected_slot_is_not_handed_on(model, server):
+    reply = rejected("13", slots=[Slot("people", 0, 2, "13", "13", 0.9)])
+    contexts = [Context(expected_slots=(name,)) for name in ("people", "date")]
+    answers = model.fallback.complete([reply, reply], contexts, first_id="first")
+    assert [each.model == "first" for each in answers] == [True, False]
 
 
 def test_the_second_answer_takes_the_shape_of_the_first(model):

@@ -74,16 +74,19 @@ class Lines(OutputFormat):
         return notes
 
     def _marked(self, text: str, slots: list[Slot], start: int, end: int) -> str:
-        """`text[start:end]`, with its slots marked as Rasa marks them: `[NYC](city: New York)`."""
+        """`text[start:end]`, with its slots marked as Rasa marks them: `[NYC](city: New York)`.
+
+        A slot that overlaps the one before it adds only its own parentheses.
+        """
         shown, position = [], start
-        for slot in slots:
+        for slot in sorted(slots, key=lambda slot: (slot.start, -slot.end)):
             name = slot.name + (f"/{slot.role}" if slot.role else "")
             value = value_in_words(slot.parsed) if slot.parsed else slot.value
-            name += "" if value == slot.text else f": {value}"
-            shown += [
-                printable(text[position : slot.start]),
-                self._paint(printable(f"[{slot.text}]({name})"), fg="cyan"),
-            ]
+            if slot.start < position:
+                mark = f"({name}: {value}){text[position : slot.end]}"
+            else:
+                mark = f"[{slot.text}]({name}{'' if value == slot.text else f': {value}'})"
+            shown += [printable(text[position : slot.start]), self._paint(printable(mark), fg="cyan")]
             position = max(position, slot.end)
         stop = min(end, position + _LONGEST_TEXT)
         return "".join(shown) + printable(text[position:stop]) + ("..." if end > stop else "")

@@ -51,9 +51,11 @@ class Fallback:
         return type(self), (self.model, self.timeout)
 
     @staticmethod
-    def wants(prediction: Prediction) -> bool:
-        """Whether the text was rejected. A blank one was not, nor one that was understood as a refusal."""
+    def wants(prediction: Prediction, context: Context = NO_CONTEXT) -> bool:
+        """Whether the text was rejected. Blank texts, refusals and replies that fill a slot were not."""
         if prediction.intent is not None or prediction.negated or is_blank(prediction.text):
+            return False
+        if any(slot.name in (context.expected_slots or ()) for slot in prediction.slots):
             return False
         return not any(request.intent or request.negated for request in prediction.requests or ())
 
@@ -74,10 +76,9 @@ class Fallback:
         questions: dict[int, Question] = {}
         for row, prediction in enumerate(predictions):
             prediction.model = first_id
-            if self.wants(prediction) and (
-                context := self._fitted(contexts[row] if contexts else NO_CONTEXT)
-            ):
-                questions[row] = prediction.text, context
+            context = contexts[row] if contexts else NO_CONTEXT
+            if self.wants(prediction, context) and (fitted := self._fitted(context)):
+                questions[row] = prediction.text, fitted
         completed = list(predictions)
         if questions:
             split = any(predictions[row].requests is not None for row in questions)
@@ -100,9 +101,7 @@ class Fallback:
 
     def _merged(self, first: Prediction, second: Prediction) -> Prediction:
         """The second answer in the shape of the first, whose slots stay if the second model finds none."""
-        merged = replace(second, model=self.model.id)
-        if not self.model.summary.slots:
-            merged.slots = first.slots
+        merged = replace(second, slots=second.slots or first.slots, model=self.model.id)
         if merged.labels is None:
             merged.labels = first.labels
         if first.intents is not None and merged.intents is None:

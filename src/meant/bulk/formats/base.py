@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any, NamedTuple, Self, TextIO
 
-from meant.core.members import members_of
+from meant.core.members import Member, members_of
 from meant.core.prediction import Prediction
 from meant.data.records import Record
 from meant.runtime.fallback import models_in
@@ -72,11 +73,21 @@ class Columns:
 
     def values(self, predictions: Sequence[Prediction]) -> list[list[Any]]:
         """A list for each of `members`, with None where a prediction's JSON leaves it out."""
-        results = [prediction.to_dict() for prediction in predictions]
-        return [[result.get(member) for result in results] for member in self.members]
+        return [_column(predictions, members_of(Prediction)[name]) for name in self.members]
 
     def truncated(self, predictions: Sequence[Prediction]) -> int:
         return 0 if "read" in self.members else sum(each.read is not None for each in predictions)
+
+
+def _column(predictions: Sequence[Prediction], member: Member) -> list[Any]:
+    """Most values are scalar or empty, and need no dict to be built."""
+    values = list(map(attrgetter(member.name), predictions))
+    if member.type in (str, int, float, bool):
+        return values
+    return [
+        prediction.to_dict().get(member.name) if value else None if value == member.default else value
+        for prediction, value in zip(predictions, values, strict=True)
+    ]
 
 
 def free_name(name: str, taken: Collection[str]) -> str:

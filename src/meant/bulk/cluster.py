@@ -48,7 +48,7 @@ def connected(address: str) -> Iterator[None]:
         try:
             _check_reachable(address)
             ray.init(address, include_dashboard=False, **settings, **_QUIET)
-        except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
+        except Exception as error:  # a node that is slow to start raises a bare one
             if address == LOCAL_RAY:
                 raise MeantError(f"Ray did not start: {last_line(error)} Try without --ray.") from None
             raise MeantError(

@@ -3,12 +3,14 @@
 import gc
 import json
 import os
+import pickle
 import subprocess
 import sys
 
 import pytest
 
 import meant
+from meant.bulk.job import Job
 from meant.bulk.options import PredictOptions
 from meant.bulk.resume import resuming
 from meant.cli.lines import Lines
@@ -48,6 +50,12 @@ def test_python_writes_what_the_command_does(quick, tmp_path):
     predict(quick, source=str(tmp_path / "in.csv"), output=tmp_path / "command.csv", top=2)
     assert (tmp_path / "python.csv").read_bytes() == (tmp_path / "command.csv").read_bytes()
     assert gc.get_threshold() == thresholds
+
+
+def test_the_reading_task_of_a_cluster_is_not_sent_the_model(quick, tmp_path):
+    (tmp_path / "in.txt").write_text("hello\n")
+    job = Job(meant.load(quick), str(tmp_path / "in.txt"), None, PredictOptions())
+    assert len(pickle.dumps(job._checked_reader())) < 2000
 
 
 def test_a_rows_context_counts_over_the_defaults(quick, tmp_path):

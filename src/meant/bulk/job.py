@@ -56,7 +56,7 @@ class Job:
             if self.output and self._folder:
                 open_output = stack.enter_context(folders.drafting(self.output))
             stack.enter_context(pipeline.collecting_seldom())
-            work, stdout = partial(pipeline.predict_batch, predict), sys.stdout
+            work, stdout = partial(pipeline.predict_batch, self.model, predict), sys.stdout
             if self.ray is None:
                 results = (work(batch) for batch in reader.read())
             else:
@@ -100,7 +100,6 @@ class Job:
         reader = pipeline.BatchReader(
             outputs,
             partial(_choose_format, columns, self.as_json, self.printed_as),
-            self.model.check_context,
             self.text_column,
             texts,
             most_rows=pace and _CALLS_A_WORKER * pace.texts * pace.workers,

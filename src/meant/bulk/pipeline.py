@@ -14,15 +14,15 @@ from typing import Any, NamedTuple, TextIO
 
 from meant.bulk.formats.base import Chunk, OutputFormat
 from meant.core.batches import batches
-from meant.core.context import NO_CONTEXT, Context
 from meant.core.errors import DataError, UsageError
 from meant.core.progress import log
 from meant.core.text import counted
 from meant.data.files import suffix_of
 from meant.data.records import Record
 from meant.data.texts import Row, Texts, open_texts
-from meant.runtime.fallback import Predict
+from meant.runtime.fallback import Predict, as_inputs
 from meant.runtime.inputs import Input
+from meant.runtime.model import Model
 
 OpenOutput = Callable[[Path], AbstractContextManager[TextIO]]
 
@@ -40,6 +40,9 @@ class Batch(NamedTuple):
     target: Target
     inputs: list[Input]
     rows: list[Record]
+    source: str
+    first_row: int
+    """Its number in the source, from 1."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,6 @@ class BatchReader:
     outputs: dict[str, Path | None]
     """Each input, with the place of its results."""
     choose_format: Callable[[str, Texts, Path | None], OutputFormat]
-    check_context: Callable[[Context], None]
     text_column: str | None
     texts: list[str] | None
     """Texts from the command line, which stand in for a file."""
@@ -71,24 +73,13 @@ class BatchReader:
         """Each input starts with an empty batch, so that one with no rows has its output too."""
         for source, output in self.outputs.items():
             with self._open(source) as rows:
-                target, numbers = Target(output, self.choose_format(source, rows, output)), count(1)
-                yield Batch(target, [], [])
+                target, number = Target(output, self.choose_format(source, rows, output)), 1
+                yield Batch(target, [], [], source, number)
                 for batch in batches(rows, lambda row: len(row.text), self._due(source)):
-                    inputs = [
-                        row.text if row.context is NO_CONTEXT else self._with_context(row, source, number)
-                        for row, number in zip(batch, numbers, strict=False)
-                    ]
+                    inputs = as_inputs([(row.text, row.context) for row in batch])
                     cells = [row.cells for row in batch] if target.format.keeps_columns else [{}] * len(batch)
-                    yield Batch(target, inputs, cells)
-
-    def _with_context(self, row: Row, source: str, number: int) -> Input:
-        try:
-            self.check_context(row.context)
-        except UsageError as error:
-            is_line = suffix_of(source) in (".jsonl", ".ndjson")
-            place = f"{source}:{number}" if is_line else f"{source}, row {number} ({row.text!r:.40})"
-            raise DataError(f"{place}: {error}") from None
-        return {"text": row.text, "context": row.context}
+                    yield Batch(target, inputs, cells, source, number)
+                    number += len(batch)
 
     def _open(self, source: str) -> AbstractContextManager[Texts]:
         if not self.texts:
@@ -119,9 +110,23 @@ def collecting_seldom() -> Iterator[None]:
         gc.set_threshold(*thresholds)
 
 
-def predict_batch(predict: Predict, batch: Batch) -> tuple[Target, Chunk]:
-    target, inputs, rows = batch
-    return target, target.format.render(rows, predict(inputs)) if inputs else Chunk(None, 0)
+def predict_batch(model: Model, predict: Predict, batch: Batch) -> tuple[Target, Chunk]:
+    if not batch.inputs:
+        return batch.target, Chunk(None, 0)
+    _check_contexts(model, batch)
+    return batch.target, batch.target.format.render(batch.rows, predict(batch.inputs))
+
+
+def _check_contexts(model: Model, batch: Batch) -> None:
+    """The model would refuse them too, but could not say in which row."""
+    for number, given in enumerate(batch.inputs, batch.first_row):
+        try:
+            if not isinstance(given, str):
+                model.check_context(given["context"])
+        except UsageError as error:
+            is_line = suffix_of(batch.source) in (".jsonl", ".ndjson")
+            place = f":{number}" if is_line else f", row {number} of its data"
+            raise DataError(f"{batch.source}{place}: {error}") from None
 
 
 def write(

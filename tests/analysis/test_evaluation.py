@@ -3,9 +3,10 @@ import random
 import pytest
 from sklearn.metrics import accuracy_score, f1_score, precision_recall_fscore_support
 
+import meant
 from meant.analysis.evaluation import summarise
-from meant.core.dataset import Example
-from meant.core.prediction import Prediction, Ranked
+from meant.core.dataset import Example, Span
+from meant.core.prediction import Prediction, Ranked, Slot
 
 
 def pair(gold, answer, best=None, confidence=0.9):
@@ -45,3 +46,49 @@ def test_figures_worked_out_by_hand():
         ("b", None, 1),
         (None, "a", 1),
     ]
+
+
+def slot_figures(text, spans, slots):
+    found = [
+        Slot(name, start, end, text[start:end], "", 1.0, parsed=parsed) for start, end, name, parsed in slots
+    ]
+    return summarise(
+        [(Example(text, "a", spans), Prediction(text, "a", 1, [Ranked("a", 1)], found))], True
+    ).slots
+
+
+def test_slot_mistakes_pair_the_span_expected_with_the_span_found():
+    text = "from Rome to Winston-Salem on monday with Ann"
+    spans = Span(5, 9, "from"), Span(13, 26, "to"), Span(30, 36, "day")
+    mistakes = slot_figures(
+        text, spans, [(5, 9, "to", None), (13, 20, "to", None), (42, 45, "to", None)]
+    ).mistakes
+    assert [(each.kind, str(each.expected), str(each.found)) for each in mistakes] == [
+        ("wrong-name", 'from: "Rome"', 'to: "Rome"'),
+        ("wrong-span", 'to: "Winston-Salem"', 'to: "Winston"'),
+        ("missed", 'day: "monday"', "None"),
+        ("extra", "None", 'to: "Ann"'),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("expected", "right"),
+    [
+        ({"kind": "time", "value": "2027-03-01T16:00:00Z"}, True),
+        ({"value": "2027-03-01T17:00", "grain": "hour"}, True),
+        ({"kind": "time", "value": "2027-03-01T17:00:00Z"}, False),
+        ({"kind": "number", "value": 5}, False),
+    ],
+)
+def test_values_are_compared_by_meaning(expected, right):
+    parsed = {"kind": "time", "value": "2027-03-01T17:00:00+01:00", "grain": "hour", "others": []}
+    figures = slot_figures("at 5", (Span(0, 4, "when", parsed=expected),), [(0, 4, "when", parsed)])
+    assert (figures.f1, figures.value_accuracy) == (1, right)
+    assert [each.kind for each in figures.mistakes] == ["wrong-value"] * (not right)
+
+
+def test_each_example_is_predicted_in_its_context(bank):
+    row = {"text": "my card is gone, is the new one on its way", "intent": "block_card"}
+    contexts = {"intents": ["block_card"], "expected_slots": ["unknown"]}, {"intents": ["card_delivery"]}
+    figures = [meant.evaluate(bank, [row | {"context": each}]).closed_set_accuracy for each in contexts]
+    assert figures == [1, 0]

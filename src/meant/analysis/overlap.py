@@ -9,7 +9,6 @@ from meant.core.batches import batches
 from meant.core.dataset import Example
 from meant.core.progress import log
 from meant.core.text import canonical, counted
-from meant.fitting.rows import nonsense
 from meant.runtime.classifying.blocks import EncoderBlock, NgramBlock
 from meant.runtime.classifying.classifier import Classifier
 from meant.runtime.classifying.heads import GraphHead
@@ -21,13 +20,13 @@ _TEXTS_A_RUN = 256
 _MAX_CHECKED = 5_000
 _NOTABLE_SHARE = 0.03  # any test set shares a few short texts with the training data
 _NOTABLE_SHARE_BY_NGRAMS = 0.2
-_LABEL_ROWS = 3  # an intent's name, its description, and a sentence made of the name
 
 
 def trained_on(model: Model, texts: Sequence[str]) -> Bools | None:
     """For each text, whether it is one of the model's training examples. None if the model cannot tell.
 
     A kernel head keeps each example's vector as a centre; past 16,000 examples, only those of a sample.
+    An unlabelled text that training gave a pseudo-label is a centre too.
     A model of n-grams alone tells by knowing every n-gram of the text, which an unseen text seldom shares.
     """
     normalized = [canonical(text) for text in texts]
@@ -66,21 +65,12 @@ def _at_a_centre(model: Model, head: GraphHead, texts: Sequence[str]) -> Bools |
         return None
     graph.graph.output.append(onnx.helper.make_tensor_value_info(kernel, onnx.TensorProto.FLOAT, None))
     session = open_session(graph.SerializeToString())
-
-    def kernel_values(vectors: Floats) -> Floats:
-        return session.run([kernel], {"vectors": vectors})[0]
-
-    if kernel_values(model.embed(texts[:1])).shape[1] > _most_centres(model):
-        return None
     vectors = model.embed(texts)
-    nearest = in_blocks(lambda rows: kernel_values(vectors[rows]).max(axis=1), len(texts), _TEXTS_A_RUN)
-    return nearest > _SAME_TEXT
 
+    def nearest(rows: slice) -> Floats:
+        return session.run([kernel], {"vectors": vectors[rows]})[0].max(axis=1)
 
-def _most_centres(model: Model) -> int:
-    """Past this, the centres hold unlabelled texts too, which cannot be told from the examples."""
-    joined = 2 * model.summary.examples if model.decider.multi_label else 0
-    return model.summary.examples + joined + len(nonsense()) + _LABEL_ROWS * len(model.intents)
+    return in_blocks(nearest, len(texts), _TEXTS_A_RUN) > _SAME_TEXT
 
 
 def _known_share(block: NgramBlock, texts: Sequence[str]) -> Floats:

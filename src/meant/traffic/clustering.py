@@ -13,14 +13,15 @@ from meant.core.arrays import Floats, Ints, unit_rows
 from meant.runtime.encoding.session import on_all_cores
 
 _COMPONENTS = 112  # the directions past these hold more wording than meaning
-_MAX_NEIGHBOURS = 20
+_MAX_NEIGHBOURS = 24
 _WORD_WEIGHT = 0.35  # what shared words add to the cosine of two vectors
-_DIFFUSION_STEPS = 6
+_DIFFUSION_STEPS = 7
 _PROJECTIONS = 256
 _MAX_TREE_ROWS = 5_000  # Ward's method takes square time and memory
 _KMEANS_STEPS = 10
 _CUTS = 40
 _NEAR_BEST = 0.97  # of the best silhouette: the curve is flat there, and fewer groups are less to read
+_FEW_TO_MANY, _MERGING_RATIOS = (5, 80), (0.62, 0.82)
 _BLOCK = 512
 
 
@@ -62,6 +63,30 @@ def centroids(vectors: Floats, labels: Ints) -> Floats:
     return unit_rows(_sums(vectors, labels))
 
 
+def merge_similar(vectors: Floats, labels: Ints, baseline: float) -> Ints:
+    """Joins groups whose texts are nearly as like each other's as like their own, the most alike first.
+
+    Any cut of a tree splits even a single topic. The more groups there are, the finer the distinctions kept.
+    """
+    sums, sizes = _sums(vectors, labels), np.bincount(labels).astype(np.float32)
+    products = sums @ sums.T
+    while len(sizes) > 1:
+        within = np.maximum((products.diagonal() - sizes) / np.maximum(sizes**2 - sizes, 1) - baseline, 1e-3)
+        within[sizes == 1] = 1 - baseline
+        ratios = np.triu(
+            (products / np.outer(sizes, sizes) - baseline) / np.sqrt(np.outer(within, within)), 1
+        )
+        kept, gone = np.unravel_index(ratios.argmax(), ratios.shape)
+        if ratios[kept, gone] < np.interp(np.log(len(sizes)), np.log(_FEW_TO_MANY), _MERGING_RATIOS):
+            break
+        products[kept] += products[gone]
+        products[:, kept] += products[:, gone]
+        sizes[kept] += sizes[gone]
+        products, sizes = np.delete(np.delete(products, gone, 0), gone, 1), np.delete(sizes, gone)
+        labels = np.where(labels == gone, kept, labels - (labels > gone))
+    return labels
+
+
 def _sums(vectors: Floats, labels: Ints) -> Floats:
     return sparse.csr_array((np.ones(len(labels), np.float32), (labels, np.arange(len(labels))))) @ vectors
 
@@ -81,7 +106,7 @@ def _neighbour_graph(vectors: Floats, words: Sequence[list[str]]) -> sparse.csr_
     from sklearn.feature_extraction.text import TfidfVectorizer
 
     size = len(vectors)
-    count = min(int(np.clip(size**0.5 / 3 + 2, 3, _MAX_NEIGHBOURS)) + 1, size)
+    count = min(int(np.clip(size**0.5 / 5 + 3, 3, _MAX_NEIGHBOURS)) + 1, size)
     rows, cosines = nearest(vectors, vectors, 3 * count)
     terms = TfidfVectorizer(analyzer=_words_and_pairs, sublinear_tf=True).fit_transform(words)
     shared = np.column_stack([terms.multiply(terms[column]).sum(axis=1).A1 for column in rows.T])

@@ -21,7 +21,7 @@ from meant.runtime.encoding.encoder import Encoder
 from meant.runtime.model import Model
 from meant.traffic.grouping import NO_GROUP, extend_groups, find_groups, poorly_served, support
 from meant.traffic.naming import LlmNamer, keywords_of, ranked_names, unused_name
-from meant.traffic.pool import Message, affordable, collect
+from meant.traffic.pool import Message, affordable, collect, without_mash
 
 _MAX_TEXTS = 100_000
 _MAX_CLUSTERED = 15_000  # the others join the group of their nearest text
@@ -79,7 +79,10 @@ def discover_groups(
     pool = collect(texts, _MAX_TEXTS, seed)
     if not pool.messages:
         return Discovery([], pool.rows)
-    corpus = _Corpus(pool.messages, model, encoder)
+    chosen = _encoder(model, encoder, [message.text for message in pool.messages])
+    if not (messages := without_mash(pool.messages, chosen)):
+        return Discovery([], pool.rows)
+    corpus = _Corpus(messages, model, chosen)
     labels = corpus.labels(count, seed)
     ranked = sorted(
         (corpus.describe(np.flatnonzero(labels == label)) for label in np.unique(labels[labels != NO_GROUP])),
@@ -103,12 +106,11 @@ class _Described:
 class _Corpus:
     """The distinct texts with their vectors. The first `clustered` are a sample, with words and answers."""
 
-    def __init__(self, messages: Sequence[Message], model: Model | None, encoder: str | None) -> None:
+    def __init__(self, messages: Sequence[Message], model: Model | None, encoder: Encoder) -> None:
         self.messages = sorted(messages, key=lambda message: message.priority)
         self.repeats = np.array([len(message.rows) for message in self.messages])
         texts = [canonical(message.text[:_CHARACTERS_READ]) for message in self.messages]
-        self.encoder = _encoder(model, encoder, texts)
-        self.vectors = self.encoder.vectors(texts)
+        self.encoder, self.vectors = encoder, encoder.vectors(texts)
         self.clustered = min(len(texts), affordable(model, _MAX_CLUSTERED))
         self.words = [plain_words(text) for text in texts[: self.clustered]]
         self.frequencies = Counter(word for words in self.words for word in set(words))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from meant.core.arrays import Bools, Floats, Ints
-from meant.traffic.clustering import cluster, nearest
+from meant.traffic.clustering import cluster, merge_similar, nearest
 
 NO_GROUP = -1
 
@@ -37,6 +37,7 @@ def find_groups(
     if not len(kept):
         return labels
     found = cluster(vectors[kept], [words[row] for row in kept.tolist()], None, seed)
+    found = merge_similar(vectors[kept], found, baseline)
     for label in np.unique(found):
         members = kept[found == label]
         similarities = support(vectors[members], repeats[members], baseline)

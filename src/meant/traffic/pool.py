@@ -7,8 +7,9 @@ from random import Random
 from meant.core.progress import log, progress
 from meant.core.text import canonical, counted, repeat_key
 from meant.runtime.costly import CostlyPredictor
+from meant.runtime.encoding.encoder import Encoder
 from meant.runtime.model import Model
-from meant.traffic.junk import is_junk
+from meant.traffic.junk import is_junk, mash_among
 
 _PUNCTUATION = str.maketrans("", "", ".,!?¿¡…'\"。，！？")
 _MAX_COSTLY_TEXTS = 1_000
@@ -63,6 +64,12 @@ def collect(texts: Iterable[str], limit: int, seed: int) -> Pool:
             "Working on a sample of %s from %s.", counted(limit, "distinct text"), f"{position + 1:,} rows"
         )
     return Pool([each for each in found.values() if not is_junk(canonical(each.text))], position + 1)
+
+
+def without_mash(messages: list[Message], encoder: Encoder | None) -> list[Message]:
+    """Nobody mashes the same keys twice, so a text with repeats stays."""
+    mash = mash_among([each.text for each in messages if len(each.rows) == 1], encoder) if encoder else ()
+    return [each for each in messages if each.text not in mash]
 
 
 def affordable(model: Model | None, limit: int) -> int:

@@ -50,7 +50,10 @@ def _names_a_file(item: object) -> bool:
         return isinstance(item, os.PathLike)
     # A message may happen to be the name of a folder, such as "docs" or ".".
     is_file_name = bool(_SUFFIXES.intersection(Path(item.lower()).suffixes))
-    return (is_file_name or os.sep in item.strip(os.sep + ".")) and os.path.exists(item)  # noqa: PTH110
+    if is_file_name or os.sep in item.strip(os.sep + "."):
+        # A mistyped name must give an error, not become the only text.
+        return (is_file_name and len(item.split()) == 1) or os.path.exists(item)  # noqa: PTH110
+    return False
 
 
 def _files_in(folder: Path) -> list[Path]:

@@ -15,13 +15,14 @@ from meant.core.errors import UsageError
 from meant.core.prediction import Prediction
 from meant.core.text import canonical
 from meant.runtime.model import Model
-from meant.traffic.pool import affordable, collect, message_key
+from meant.traffic.pool import affordable, collect, message_key, without_mash
 
 MAX_PICK = 5_000
 
 _MAX_TEXTS = 30_000
 _MIN_CANDIDATES, _MAX_CANDIDATES, _CANDIDATES_A_PICK = 2_000, 10_000, 20
 _SPAN_KEYS = ("name", "start", "end", "text", "entity", "role", "group")
+_SURE = 0.7
 _UNCERTAINTY_POWER = 3
 _GAMMA = 6.5  # of the RBF kernel by which one text's label is taken to settle another's
 
@@ -78,14 +79,13 @@ def pick_texts(
     pool = collect(texts, affordable(model, _MAX_TEXTS), seed)
     skipped = set(map(message_key, skip))
     messages = [each for each in pool.messages if not skipped or message_key(each.text) not in skipped]
+    messages = without_mash(messages, model.encoder)
     predictions = predict_with_progress(model, [message.text for message in messages])
     offered = [Pick(answer, message.rows) for answer, message in zip(predictions, messages, strict=True)]
 
     offered.sort(key=_worth, reverse=True)
     candidates = offered[: np.clip(_CANDIDATES_A_PICK * count, _MIN_CANDIDATES, _MAX_CANDIDATES)]
-    if (seen := trained_on(model, [each.text for each in candidates])) is not None:
-        candidates = list(compress(candidates, ~seen))
-    if not candidates:
+    if not (candidates := _not_trained_on(model, candidates)):
         return Review([], pool.rows, len(pool.messages))
     kernel = _kernel(model, [each.text for each in candidates])
     chosen = greedy_coverage(kernel, np.array(list(map(_worth, candidates)), np.float32), count)
@@ -106,6 +106,20 @@ def greedy_coverage(kernel: Floats, weights: Floats, count: int) -> list[int]:
             chosen.append(best)
             gains[best], covered = -1, np.maximum(covered, kernel[best])
     return chosen
+
+
+def _not_trained_on(model: Model, picks: list[Pick]) -> list[Pick]:
+    """A text that the model is sure of may also be an example with other sentence marks."""
+    spellings = [(pick, pick.text) for pick in picks] + [
+        (pick, pick.text.strip(" ?!.") + mark)
+        for pick in picks
+        if pick.prediction.confidence > _SURE
+        for mark in ("", "?", "!", ".")
+    ]
+    if (seen := trained_on(model, [text for _, text in spellings])) is None:
+        return picks
+    learned = {pick.text for pick, _ in compress(spellings, seen)}
+    return [pick for pick in picks if pick.text not in learned]
 
 
 def _worth(pick: Pick) -> float:

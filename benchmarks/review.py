@@ -15,8 +15,8 @@ from benchmarks.common import examples, in_scope, parser, record
 from meant.core.dataset import Example
 
 ROUND = 50
-PICKED = (100, 200)
-RANDOM = (0, 100, 200, 400, 600)
+PICKED = 200
+RANDOM = (0, 200, 600)
 
 
 def trained(rows: Sequence[Example]) -> meant.Model:
@@ -38,10 +38,9 @@ def from_two_examples(data: Path, name: str, seed: int) -> dict[str, float | Non
         by_intent.setdefault(row.intent, []).append(row)
     start = [row for rows in by_intent.values() for row in rows[:2]]
     pool = [row for row in train if row not in by_intent[row.intent][:2]]
-    in_rounds = picked(start, pool, max(PICKED), ROUND)
     runs = {f"{count} random": start + Random(seed).sample(pool, count) for count in RANDOM}
-    runs |= {f"{count} picked": in_rounds[: len(start) + count] for count in PICKED}
-    runs[f"{max(PICKED)} picked at once"] = picked(start, pool, max(PICKED), max(PICKED))
+    runs[f"{PICKED} picked"] = picked(start, pool, PICKED, ROUND)
+    runs[f"{PICKED} picked at once"] = picked(start, pool, PICKED, PICKED)
     return {run: meant.evaluate(trained(rows), test).closed_set_accuracy for run, rows in runs.items()}
 
 

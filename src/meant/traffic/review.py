@@ -23,7 +23,7 @@ _MAX_TEXTS = 30_000
 _MIN_CANDIDATES, _MAX_CANDIDATES, _CANDIDATES_A_PICK = 2_000, 10_000, 20
 _SPAN_KEYS = ("name", "start", "end", "text", "entity", "role", "group")
 _SURE = 0.7
-_UNCERTAINTY_POWER = 3
+_REJECTED_WEIGHT = 0.5
 _GAMMA = 6.5  # of the RBF kernel by which one text's label is taken to settle another's
 
 
@@ -123,9 +123,13 @@ def _not_trained_on(model: Model, picks: list[Pick]) -> list[Pick]:
 
 
 def _worth(pick: Pick) -> float:
-    """Higher for a small margin between the two best intents, and for a text that comes often."""
-    first, second, *_ = [*(each.confidence for each in pick.prediction.ranking), 0.0, 0.0]
-    return (1.001 - (first - second)) ** _UNCERTAINTY_POWER * len(pick.rows) ** 0.5
+    """Highest where an intent is as likely right as wrong, and for a text that comes often.
+
+    The very lowest confidences are chiefly one-off texts that no intent will ever serve.
+    """
+    answer = pick.prediction
+    variance = max((each.confidence * (1 - each.confidence) for each in answer.ranking), default=0)
+    return (variance + 0.01) ** 2 * len(pick.rows) ** 0.5 * (_REJECTED_WEIGHT if answer.intent is None else 1)
 
 
 def _kernel(model: Model, texts: Sequence[str]) -> Floats:

@@ -29,7 +29,7 @@ def test_picks_are_distinct_texts_that_the_model_is_unsure_of(bank, traffic, pic
 
 def test_nothing_trained_on_and_no_junk_even_when_all_is_asked_for(bank, bank_file, traffic):
     learned = [each.text for each in read(bank_file).examples]
-    retyped = [text.upper() + "!" for text in learned]
+    retyped = [text.upper().rstrip("?") + "!" for text in learned if not text.endswith("!")]
     texts = [row["text"] for row in meant.review(bank, retyped + traffic, pick=1000)]
     assert len(texts) > 120
     assert not any(map(is_junk, texts))

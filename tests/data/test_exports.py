@@ -259,6 +259,11 @@ def test_lu_follows_a_reference_and_names_a_bad_line(put):
             read(put("bad.lu", f"# go\n- {bad}\n"))
 
 
+def test_lu_as_luis_exports_a_required_list(put):
+    written = "# go\n- to {@to=Oslo}\n@ cities to usesFeature trips\n@ list cities =\n\t- OSL :\n\t\t- Oslo\n"
+    assert marked(read(put("a.lu", written))) == ["to [Oslo](to:cities)"]
+
+
 def luis_app(put, entities, labels, **more):
     utterance = {"text": "two lemon cakes", "intent": "order", "entities": labels}
     lists = [{"name": "Flavours", "subLists": [{"canonicalForm": "citrus", "list": ["lemon"]}]}]
@@ -318,6 +323,7 @@ def test_home_assistant(fixtures):
     assert {text.split()[0] for text in set_to} == {"set", "change"}
     assert all(re.search(r"tv\]\(name:player\) to \[\w+\]\(volume\)", text) for text in set_to)
     assert dataset.lexicon.lookups["player"].values == {"media.tv": ["the tv", "tv"]}
+    assert dataset.passed_over["templates that use a rule of a file that was not given"] == 1
 
 
 @pytest.mark.parametrize("name", FOLDERS)

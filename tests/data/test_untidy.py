@@ -1,5 +1,8 @@
 """Sheets as people keep them, and files with a slip in them."""
 
+from contextlib import suppress
+from random import Random
+
 import pytest
 
 from meant.core.dataset import Example
@@ -141,6 +144,25 @@ def test_joined_files(put, second):
 def test_an_unquoted_comma_is_refused_with_its_line(put, content):
     with pytest.raises(DataError, match=r"a.csv:3: the text seems to run on"):
         read(put("a.csv", content))
+
+
+def test_numbers_as_labels_are_no_split_numbers(put):
+    rows = "".join(f"order {n},10{n},101\n" for n in range(4))
+    assert len(read(put("a.csv", "text,intent,predicted_intent\n" + rows)).intents) == 4
+
+
+def test_no_two_stray_quotes_lose_a_row(put):
+    random = Random(0)
+    for _ in range(100):
+        separator, ending = random.choice(",;\t"), random.choice(["\n", "\r\n"])
+        rows = [[random.choice(GROUPS["greet"]), random.choice("ab")] for _ in range(6)]
+        opening, closing = (rows[at] for at in sorted(random.sample(range(6), 2)))
+        opening[0] = '"' + opening[0]
+        closing[random.randint(0, 1)] += '"'
+        step = random.choice([1, -1])
+        content = "".join(separator.join(row[::step]) + ending for row in [["text", "intent"], *rows])
+        with suppress(DataError):
+            assert len(texts_of(put("a.csv", content))) == len(read(put("a.csv", content)).examples) == 6
 
 
 def test_a_space_before_one_label_is_no_unquoted_comma(put):

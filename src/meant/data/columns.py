@@ -93,6 +93,7 @@ TEXT = Role(
         _LOOSE_TEXTS,
         rf"\w+ (texts?|{_TEXTS}|{_LOOSE_TEXTS})",
         "content|body|review|comment|tweet",
+        "patterns?",
     ),
 )
 LABEL = Role(

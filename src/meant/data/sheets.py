@@ -17,6 +17,7 @@ Rows = list[tuple[int, dict[str, str]]]
 _BULLET = re.compile(r"^\s*+(?:[-*•]|\d{1,2}[.)])\s")
 _ANSWER_COLUMN = re.compile("confidence|suggest|predict")
 _NUMBERED = re.compile(r"(.*?) ?\d+")
+_STOP = "To stop that, use --layout rows."
 _FLAGS = "Give --layout groups if so, or --layout rows to read each row as it stands."
 
 
@@ -71,31 +72,34 @@ def ungrouped(rows: Rows, columns: list[str], found: Fields, name: str, reading:
     if layout == "groups":
         return list(_split(_filled_down(rows, text, label), text, _separator(rows, text, is_label_once)))
     # A model's answers, or a file to review, has a row for each text, and empty labels that are just empty.
-    if not is_label_once or len(labels) < 2 or any(_ANSWER_COLUMN.search(each.lower()) for each in columns):
+    if len(labels) < 2 or any(_ANSWER_COLUMN.search(each.lower()) for each in columns):
         return rows
     place, is_label_first = f"{name}:{rows[0][0]}", columns.index(label) < columns.index(text)
     sizes = _group_sizes(rows, label)
-    if is_label_first and 2 * sum(size > 1 for size in sizes) > len(sizes):
-        log.info(
-            "%s: each label is read as that of the rows below it. To stop that, use --layout rows.", name
-        )
-        return _filled_down(rows, text, label)
-    if sizes and min(sizes) > 2:
-        raise DataError(f"{place}: each label may stand for the unlabelled rows below it. {_FLAGS}")
+    if 2 * sum(size > 1 for size in sizes) > len(sizes):
+        if is_label_once and is_label_first:
+            log.info("%s: each label is read as that of the rows below it too. %s", name, _STOP)
+            return _filled_down(rows, text, label)
+        if is_label_once and min(sizes) > 2:
+            raise DataError(f"{place}: each label may stand for the unlabelled rows below it. {_FLAGS}")
+        log.warning("%s: if a label stands for the unlabelled rows below it, use --layout groups.", name)
+    elif is_label_once and not found.slots:
+        return _with_cells_split(rows, text, is_label_first, place)
+    return rows
+
+
+def _with_cells_split(rows: Rows, text: str, is_label_first: bool, place: str) -> Rows:
+    """For a table with one row for each intent. A plural name, such as `examples`, says most."""
     is_plural = plain_name(text).endswith("s")
-    separator = "" if found.slots else _separator(rows, text, True)
-    if separator and (is_plural or is_label_first):
-        if separator != "," and (is_plural or separator in "\n["):
-            log.info("%s: each cell is read as several texts. To stop that, use --layout rows.", name)
-            return list(_split(rows, text, separator))
-        if is_plural or len(labels) > 2:
-            raise DataError(
-                f"{place}: each cell may hold several texts, with {separator!r} between. {_FLAGS}"
-            )
-    elif separator == "\n":
-        log.warning(
-            "%s: each intent has one text of several lines. For a text a line, use --layout groups.", name
-        )
+    separator = _separator(rows, text, True) or (_separator(rows, text, False) if is_plural else "")
+    is_plain = separator in ("\n", "[")
+    if (is_plain and (is_plural or is_label_first)) or (separator in (";", "|") and is_plural):
+        log.info("%s: each cell is read as several texts. %s", place, _STOP)
+        return list(_split(rows, text, separator))
+    if separator and is_plural:
+        raise DataError(f"{place}: each cell may hold several texts, with commas between. {_FLAGS}")
+    if separator:
+        log.warning("%s: each intent has one text. If its cell holds several, use --layout groups.", place)
     return rows
 
 

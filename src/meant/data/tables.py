@@ -28,22 +28,29 @@ class _Spill:
     width: int
     """How many cells most rows have."""
     labels: frozenset[str]
+    has_numbers: bool
+    """Whether the cells after the text are often numbers, so that `000` is no sign of a split number."""
 
     @classmethod
     def of(cls, lines: Sequence[Line], text_at: int, label_at: int | None) -> "_Spill | None":
         """None where the cells after the text usually start with a space."""
         rows = [cells for _, cells in lines if len(cells) > text_at]
-        spaced = sum(cells[text_at + 1].startswith(" ") for cells in rows if len(cells) > text_at + 1)
-        if 2 * spaced >= len(rows):
+        starts = Counter(cells[text_at + 1][:1] for cells in rows if len(cells) > text_at + 1)
+        if 2 * starts[" "] >= len(rows):
             return None
         labels = {cells[label_at] for cells in rows if label_at is not None and len(cells) > label_at}
         widths = Counter(map(len, rows))
         width = min(widths, key=lambda each: (-widths[each], each))
-        return cls(text_at + 1, label_at, width, frozenset(filter(str.strip, labels)))
+        numbers = sum(count for start, count in starts.items() if start.isdecimal())
+        return cls(
+            text_at + 1, label_at, width, frozenset(filter(str.strip, labels)), numbers > 1 + len(rows) / 10
+        )
 
     def is_in(self, cells: list[str]) -> bool:
         rest = cells[self.after]
-        is_number = cells[self.after - 1][-1:].isdecimal() and re.match(r"\d{3}\b", rest)
+        is_number = (
+            not self.has_numbers and cells[self.after - 1][-1:].isdecimal() and re.match(r"\d{3}\b", rest)
+        )
         if not (is_number or (rest[0] == " " and rest.strip())):
             return False
         if self.label_at is None or self.label_at < self.after:

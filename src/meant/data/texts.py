@@ -34,11 +34,8 @@ _HEAD_BYTES = 4 * 1024**2
 _HEAD_ROWS = 1000
 _MAX_LINE_CHARACTERS = 16 * MAX_TEXT_CHARACTERS
 """Room for the longest text, escaped, and its row's other cells."""
-# A file with one of these endings is loaded whole to be recognised. Any other is streamed.
-_EXPORT_SUFFIXES = {suffix for each in FORMATS if not each.is_table for suffix in each.suffixes} - {
-    ".txt",
-    ".tsv",
-}
+_LINES = ("", ".txt", ".csv", ".tsv", ".in")
+"""Endings under which every line is a row, whatever else the file could be taken for."""
 
 
 class Row(NamedTuple):
@@ -102,12 +99,9 @@ class _Input:
         with self._path.open("rb") as stream:
             data = unzipped(stream).read(_HEAD_BYTES)
         file = File(self._path, self._name, self._path.parent)
-        may_be_export = data.startswith(ZIP_MAGIC) or self._suffix in _EXPORT_SUFFIXES
-        if may_be_export and not self._has_rows(file, data) and (reading := read_export(file)):
-            examples = reading.finish(self._name).examples
-            rows = [{"text": each.text, "intent": intent_cell(each.intent)} for each in examples]
-            return self._records(lambda: enumerate(rows, 1))
         if data.startswith(ZIP_MAGIC):
+            if texts := self._export(file):
+                return texts
             sheet = xlsx.main_sheet(file, self._wanted)
             return self._table(sheet, sheet)
         if parquet.is_parquet(data):
@@ -122,6 +116,9 @@ class _Input:
         start = head.lstrip()[:200]
         if json_lines.starts_like(head) or (self._suffix in (".jsonl", ".ndjson") and start[:1] != "["):
             return self._records(lambda: json_lines.objects(read_lines(), self._name))
+        may_be_export = self._suffix in (".json", ".yml", ".yaml") or (whole and self._suffix not in _LINES)
+        if may_be_export and not self._has_rows(file) and (texts := self._export(file)):
+            return texts
         is_yaml = self._suffix in (".yml", ".yaml") and isinstance(file.document, list | dict)
         if is_yaml or self._suffix == ".json" or "".join(start.split()).startswith(('{"', '[{"')):
             return self._json_document(file)
@@ -138,12 +135,19 @@ class _Input:
             return self._table(list(_joined(sample, dialect.separator)), lines)
         return self._table(sample, dialect.lines(read_lines(), self._name))
 
-    def _has_rows(self, file: File, head: bytes) -> bool:
-        """JSON Lines, or a list of objects that each have a text, keep all their rows and keys."""
+    def _export(self, file: File) -> Texts | None:
+        """The examples of a bot's file, by the formats that its ending allows."""
+        formats = [each for each in FORMATS if self._suffix in each.suffixes]
+        if (reading := read_export(file, formats)) is None:
+            return None
+        examples = reading.finish(self._name).examples
+        rows = [{"text": each.text, "intent": intent_cell(each.intent)} for each in examples]
+        return self._records(lambda: enumerate(rows, 1))
+
+    def _has_rows(self, file: File) -> bool:
+        """A list of objects that each have a text keeps all its rows and keys."""
         if self._suffix != ".json":
             return False
-        if json_lines.starts_like(head.decode("utf-8-sig", "replace")):
-            return True
         first = file.json[0] if isinstance(file.json, list) and file.json else None
         keys = TEXT.candidates(first, self._wanted.text) if isinstance(first, dict) else []
         return any(not isinstance(file.json[0][key], list) for key in keys)

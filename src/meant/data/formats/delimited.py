@@ -84,8 +84,8 @@ class Dialect:
         # In prose a space follows a comma.
         between = re.escape(self.separator) + ("" if self.spaced or self.separator == "\t" else "(?! )")
         rows = [re.split(between, line) for line in joined.splitlines() if line.strip()]
-        widths = [len(row) if filled(row) > 1 else 0 for row in rows]
-        width = widths[-1] if widths[1:] else 0
+        widths = list(map(len, rows))
+        width = widths[-1] if any(filled(row) > 1 for row in rows[:-1]) else 0
         return width >= max(len(cells), 2) and widths.count(width) >= 0.8 * len(widths)
 
 

@@ -5,9 +5,11 @@ from meant.data.files import File
 from meant.data.formats.chunks import lists_its_keys
 from meant.data.reading import Reading
 from meant.data.templates.expansion import spellings_of
-from meant.data.templates.syntax import Slot, parse
+from meant.data.templates.syntax import Slot, UnknownRuleError, parse
 
 _SECTIONS = ("intents", "lists", "expansion_rules")
+_OWN_RULES = {name: f"{{{name}}}" for name in ("name", "area", "floor")}
+"""Home Assistant fills these from the home itself."""
 
 
 def recognises(file: File) -> bool:
@@ -22,7 +24,7 @@ def read(file: File, reading: Reading) -> None:
     documents = [(each.name, document) for each in files for document in each.yaml]
     language = reading.chosen_language((document.text("language") for _, document in documents), file.name)
     documents = [each for each in documents if language in (None, each[1].text("language").lower())]
-    rules: dict[str, str] = {}
+    rules = dict(_OWN_RULES)
     for _, document in documents:
         reading.add_settings(document.text("language"), None, document.place)
         rules |= _rules(document)
@@ -44,7 +46,10 @@ def _add_block(block: Entry, intent: str, rules: dict[str, str], name: str, read
     reading.pass_over("fixed slot values", block.place, len(block.entry("slots")))
     for sentence, text in zip(block.items_of("sentences"), block.texts("sentences"), strict=True):
         place = f"{name}:{sentence.line}" if isinstance(sentence, Scalar) else block.place
-        reading.add_template(parse(text, place, _slot_named, rules), intent, place, foreign=True)
+        try:
+            reading.add_template(parse(text, place, _slot_named, rules), intent, place, foreign=True)
+        except UnknownRuleError:
+            reading.pass_over("templates that use a rule of a file that was not given", place)
 
 
 def _slot_named(written: str) -> Slot:

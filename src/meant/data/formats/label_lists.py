@@ -88,7 +88,7 @@ def _groups_in(placed: Sequence[tuple[str, Record]], wanted: Wanted) -> list[Gro
     names = field_names(records[:1000])
     if not any(isinstance(value, list) for record in records[:1000] for value in record.values()):
         return []
-    texts = next(iter(_TEXTS.candidates(names, wanted.text)), "")
+    texts, *others = _TEXTS.candidates(names, wanted.text) or [""]
     label = next(iter(_LABEL.candidates([name for name in names if name != texts], wanted.label)), "")
     lists = [record[texts] for record in records if isinstance(record.get(texts), list)]
     if not label or 2 * len(lists) <= sum(texts in record for record in records):
@@ -100,7 +100,12 @@ def _groups_in(placed: Sequence[tuple[str, Record]], wanted: Wanted) -> list[Gro
     if repeats and not any(" " in str(item) for each in lists for item in each):
         return []
     return [
-        Group(record.get(label), _as_list(record.get(texts)), place, record.get("description"))
+        Group(
+            record.get(label),
+            [item for key in (texts, *others) for item in _as_list(record.get(key))],
+            place,
+            record.get("description"),
+        )
         for place, record in placed
     ]
 

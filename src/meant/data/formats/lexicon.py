@@ -72,7 +72,7 @@ def _kinds(section: Entry) -> Iterator[tuple[str, str]]:
     for name in section:
         from meant.values import KINDS
 
-        if (kind := section.text(name)) not in KINDS:
+        if (kind := section.text(name).strip().lower()) not in KINDS:
             raise DataError(
                 f"{section.place}: there is no kind {kind[:40]!r}. Use one of {', '.join(KINDS)}."
             )

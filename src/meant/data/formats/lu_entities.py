@@ -18,6 +18,7 @@ _SECTIONS = {
 _WORD = re.compile(r""""([^"]*+)"|'([^']*+)'|([^\s,]++)""")
 _ROLES = ("hasrole", "hasroles")
 _FEATURES = ("usesfeature", "usesfeatures", "hasfeature", "hasfeatures")
+_KEYWORD = re.compile("|".join((*_ROLES, *_FEATURES, "(dis|en)abled.*")), re.IGNORECASE)
 
 
 class Entities:
@@ -37,7 +38,11 @@ class Entities:
         type_ = words.pop(0).lower() if words[1:] and words[0].lower() in _SECTIONS else ""
         if not words:
             raise DataError(f"{place}: an entity has no name. Write it as `@ ml name`.")
-        entity = self._open(type_, words[0].partition("(")[0], place)
+        # In `@ sizes size`, the list `sizes` is a required feature of the learned entity `size`.
+        is_instance = not type_ and words[1:] and not _KEYWORD.fullmatch(words[1])
+        model = words.pop(0) if is_instance else None
+        entity = self._open("ml" if model else type_, words[0].partition("(")[0], place)
+        entity["instanceOf"] = model or entity.get("instanceOf")
         _add_roles_and_features(entity, words[1:])
         return self.add_item(definition.strip(), 0, place) if definition.strip() else None
 

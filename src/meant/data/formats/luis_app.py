@@ -27,7 +27,8 @@ class App:
         self._document, self._reading = document, reading
         self._learned = list(_descendants(document.entries("entities") + document.entries("composites")))
         self._lists = {each.text("name"): each for each in document.entries("closedLists")}
-        self._regexes = {each.text("name") for each in document.entries("regex_entities")}
+        regexes = document.entries("regex_entities") + document.entries("regexEntities")
+        self._regexes = {each.text("name"): each for each in regexes}
         self._prebuilts = {each.text("name"): each.place for each in document.entries("prebuiltEntities")}
         self._prebuilts |= dict.fromkeys(document.texts("bing_entities"), document.place)
         self._children = {
@@ -48,9 +49,9 @@ class App:
             reading.declare_intent(intent_label(intent.text("name")), intent.place)
         for name, entity in self._lists.items():
             reading.add_lookup(name, _values(entity), closed=True)
-        for entity in document.entries("regex_entities"):
-            pattern = "(?i)" + entity.text("regexPattern")
-            reading.add_pattern(entity.text("name"), pattern, entity.place, foreign=True)
+        for name, entity in self._regexes.items():
+            pattern = entity.text("regexPattern")
+            reading.add_pattern(name, pattern and f"(?i){pattern}", entity.place, foreign=True)
         lexicon, bound = reading.dataset.lexicon, set(self._types.values())
         lexicon.global_slots |= ({*self._lists, *self._regexes} - bound) & {
             *lexicon.lookups,

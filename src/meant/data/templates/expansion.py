@@ -43,7 +43,7 @@ def expand(templates: Sequence[Template], values: Values) -> Iterator[Example]:
     for template in templates:
         by_intent[template.intent, template.split].append(template)
     for (intent, _), own in by_intent.items():
-        sampler = _Sampler(Random(intent or ""), values)
+        sampler = _Sampler(Random(0), values)
         wanted = [max(_count(each.parts), _FILLINGS if _has_slot(each.parts) else 1) for each in own]
         for number, (template, quota) in enumerate(zip(own, _shares(wanted), strict=True), 1):
             yield from sampler.examples(template, quota, f"{template.place}#{intent}#{number}")

@@ -15,6 +15,10 @@ _TOKEN = re.compile(r"\\.|\{[^{}]*+\}|<[\w.-]++>|[^\\{}<()\[\]|;]++|.", re.DOTAL
 _CLOSERS = {"(": ")", "[": "]"}
 
 
+class UnknownRuleError(DataError):
+    """A template uses an expansion rule that is not defined."""
+
+
 class Slot(NamedTuple):
     name: str
     entity: str | None = None
@@ -104,7 +108,7 @@ class _Parser:
             return (slot,)
         if token[0] == "<" and token[1:] and self.rules is not None:
             if token[1:-1] not in self.rules:
-                raise self._error(f"there is no expansion rule {token[:40]}. Define it")
+                raise UnknownRuleError(f"{self.place}: there is no expansion rule {token[:40]}. Define it.")
             return self.template(self.rules[token[1:-1]], depth + 1)
         return (token[1:] or token if token[0] == "\\" else token,)
 

@@ -43,6 +43,29 @@ class Hyperparameters:
     few_shot_allowance: float = 0.7
     """An intent with few examples scores low even when right, so its threshold moves toward the prior."""
 
+    # Real messages
+
+    sure_confidence: float = 0.97
+    """An accepted text with this confidence is not checked for typos or chatter, which keeps it quick."""
+    common_word_share: float = 0.3
+    """The commonest part of the encoder's vocabulary. Correcting such a word would turn "car" into "card"."""
+    real_word_gain: float = 0.1
+    """The scope that correcting a real but rare word must add."""
+    typical_share: float = 0.3
+    """A text over this quantile of scope keeps a greeting's intent, whatever else it says."""
+    new_word_share: float = 0.3
+    story_gap: float = 0.15
+    story_gain: float = 0.05
+    """A clause with that share of unseen words, and that far under the best clause, goes if this is gained."""
+    clause_reject: float = 0.05
+    """The quantile of scope over which a clause names an intent."""
+    restated_gap: float = 0.3
+    """A request outweighs a refusal of its own intent only with this much more scope."""
+    polar_share: float = 0.4
+    """The share of an intent's examples that must have a word such as "on" for "off" to be its opposite."""
+    opposite_cosines: tuple[float, float] = (0.35, 0.6)
+    """How near two centroids must be to be opposite states, and opposite actions."""
+
     # The cascade
 
     first_stage_ridge: float = 0.15

@@ -10,6 +10,7 @@ from meant.core.dataset import Dataset, Example
 from meant.fitting.hyperparameters import Hyperparameters
 from meant.runtime.deciding.decider import Decider
 from meant.runtime.deciding.refiner import Refiner
+from meant.runtime.deciding.rescorer import Rescorer
 from meant.runtime.predictor import Predictor
 from meant.runtime.summary import Estimate
 
@@ -49,4 +50,5 @@ class Fit:
     """The name of the pretrained model inside, if any."""
     curves: dict[str, list[float]] = field(default_factory=dict)
     """Figures by epoch, such as the loss."""
+    rescorers: list[Rescorer] = field(default_factory=list)
     refiners: list[Refiner] = field(default_factory=list)

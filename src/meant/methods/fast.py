@@ -6,6 +6,7 @@ from meant.fitting.job import Fit, Job
 from meant.fitting.kernel.pipeline import fit_kernel_classifier
 from meant.fitting.long_texts.key_sentences import find_key_sentences
 from meant.fitting.long_texts.stopping import for_any_length
+from meant.fitting.messages.fit import fit_rescorers
 from meant.fitting.slots import fit_tagger
 from meant.methods.method import Ability, Method
 
@@ -27,6 +28,7 @@ def fit(job: Job, settings: Settings) -> Fit:
     kernel.classifier.tagger = fit_tagger(job, encoder)
 
     fitted = replace(kernel.fit, estimate=estimate)
+    fitted.rescorers = fit_rescorers(job, encoder, fitted.decider, kernel.solved.centroids.sums)
     # The first stage knows neither pseudo-labelled nor concatenated rows.
     if settings.cascade and not (key_sentences or job.unlabelled or job.data.is_multi_label):
         fitted.predictor = with_first_stage(kernel)

@@ -89,8 +89,7 @@ class Recipe:
             job.intents,
             fit.predictor,
             fit.decider,
-            summary,
-            [*slot_refiners(job, self.method), *fit.refiners],
+            summary, fit.rescorers, [*slot_refiners(job, self.method), *fit.refiners],
         )
 
     def _job(

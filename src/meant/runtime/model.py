@@ -1,4 +1,4 @@
-"""A trained model: a predictor, a decider, and the steps that refine an answer."""
+"""A trained model: a predictor, the steps that revise its scores, a decider, and those that refine an answer."""
 
 import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -18,6 +18,7 @@ from meant.core.progress import log
 from meant.core.text import canonical, is_blank
 from meant.runtime.deciding.decider import Decider, check_reject
 from meant.runtime.deciding.refiner import Refiner
+from meant.runtime.deciding.rescorer import Rescorer
 from meant.runtime.encoding.encoder import Encoder
 from meant.runtime.inputs import Input, checked_batches, checked_input
 from meant.runtime.long_texts.reader import EarlyPredictor, Reader
@@ -36,6 +37,7 @@ class Model(Part, kind="model"):
     predictor: Predictor
     decider: Decider
     summary: Summary
+    rescorers: list[Rescorer] = field(default_factory=list)
     refiners: list[Refiner] = field(default_factory=list)
     endpoint: str | None = field(default=None, init=False)
     """Where an `llm` model sends texts. It is never saved."""
@@ -117,7 +119,9 @@ class Model(Part, kind="model"):
             )
 
         def decide(text: str, scores: Scores | None) -> Prediction:
-            return self._blank(text, request) if scores is None else self.decide([text], scores, request)[0]
+            if scores is None:
+                return self._blank(text, request)
+            return self.decide([text], self._rescored([text], scores, request), request)[0]
 
         return Reader(reading, predictor.cutter(), decide)
 
@@ -169,17 +173,31 @@ class Model(Part, kind="model"):
                 )
                 raise UsageError(f"The model has no slot {slot!r:.60} to expect. {known}")
 
+    def score(self, texts: Sequence[str], request: Request, steps: int | None = None) -> Scores:
+        """The predictor's scores of texts that are not blank, revised by the first `steps` rescorers."""
+        return self._rescored(texts, self.predictor.score(texts, request), request, steps)
+
     def decide(
         self, texts: Sequence[str], scores: Scores, request: Request, steps: int | None = None
     ) -> list[Prediction]:
-        """Decides on the predictor's scores, and refines the answers with the first `steps` refiners."""
+        """Decides on the scores, and refines the answers with the first `steps` refiners."""
         predictions = self.decider.decide(self.intents, texts, scores, request)
         for step, refiner in enumerate(self.refiners[:steps]):
             refiner.refine(predictions, request, partial(self._answer, steps=step))
         return predictions
 
     def _answer(self, texts: Sequence[str], request: Request, steps: int | None = None) -> list[Prediction]:
-        return self.decide(texts, self.predictor.score(texts, request), request, steps) if texts else []
+        return self.decide(texts, self.score(texts, request), request, steps) if texts else []
+
+    def _rescored(
+        self, texts: Sequence[str], scores: Scores, request: Request, steps: int | None = None
+    ) -> Scores:
+        if request.early:  # a live text and a whole one must get the same answer
+            texts = [text[: scores.get("read", row)] for row, text in enumerate(texts)]
+            request = replace(request, early=False)
+        for step, rescorer in enumerate(self.rescorers[:steps] if request.rescore else ()):
+            rescorer.rescore(texts, scores, request, partial(self.score, steps=step))
+        return scores
 
     def _predict_batch(self, batch: Sequence[tuple[str, Context]], request: Request) -> list[Prediction]:
         filled = [(text, context) for text, context in batch if not is_blank(text)]

@@ -35,6 +35,8 @@ class Request:
     endpoint: str | None = None
     thorough: bool = False
     """Takes no shortcut, for a caller that weighs one text's scores against another's."""
+    rescore: bool = True
+    """False asks for the predictor's own scores, with no correction."""
 
     def context(self, row: int) -> Context:
         return self.contexts[row if len(self.contexts) > 1 else 0]
@@ -60,7 +62,7 @@ class Scores:
     probabilities: Floats
     """Texts by intents, calibrated and never narrowed. A negative entry leaves its intent unranked."""
     scope: Floats
-    """Higher for a text more like the allowed intents. Only its order matters."""
+    """Higher for a text more like the allowed intents. Minus infinity is null at any threshold."""
     members: dict[str, list[Any]] = field(default_factory=dict)
     """Further members of the Prediction by name, such as `slots`, which are handed on as they are."""
 
@@ -69,11 +71,19 @@ class Scores:
         return Scores(self.probabilities[list(rows)], self.scope[list(rows)], members)
 
     def put(self, rows: Sequence[int], others: "Scores") -> None:
-        """Replaces those rows. This must have every member that `others` has."""
+        """Replaces those rows, but for the members that `others` lacks."""
         self.probabilities[rows], self.scope[rows] = others.probabilities, others.scope
         for name, values in others.members.items():
             for row, value in zip(rows, values, strict=True):
-                self.members[name][row] = value
+                self.set(name, row, value)
+
+    def get(self, member: str, row: int) -> Any:
+        return self.members[member][row] if member in self.members else None
+
+    def set(self, member: str, row: int, value: Any) -> None:
+        if member not in self.members:
+            self.members[member] = [None] * len(self.scope)
+        self.members[member][row] = value
 
     @staticmethod
     def joined(parts: Sequence["Scores"]) -> "Scores":

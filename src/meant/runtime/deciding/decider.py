@@ -13,6 +13,7 @@ from meant.runtime.storage.part import Part
 
 DEFAULT_REJECT = 0.05
 _HIGHEST_NULL_CONFIDENCE = 0.49
+_LOWEST_SCOPE = -1e30
 
 
 def check_reject(reject: float | None) -> None:
@@ -54,7 +55,7 @@ class Decider(Part, kind="decider"):
         probabilities = request.narrow(scores.probabilities)
         order = np.argsort(-probabilities, axis=1, kind="stable")[:, : request.top]
         confidences = probabilities[np.arange(len(texts))[:, None], order].astype(float)
-        accepted = scores.scope >= request.threshold
+        accepted = scores.scope >= max(request.threshold, _LOWEST_SCOPE)
         # A null answer says that the best intent is probably wrong, so its confidence must say so too.
         ceilings = np.where(accepted, 1, _HIGHEST_NULL_CONFIDENCE)[:, None]
         confidences = (confidences * (ceilings / np.maximum(confidences[:, :1], ceilings))).round(6)

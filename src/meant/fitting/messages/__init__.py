@@ -1,0 +1,1 @@
+"""Fits the steps for real messages. Their word lists are small and model-written."""

@@ -1,0 +1,147 @@
+"""Fits the rescorers of a kernel classifier to its examples."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from meant.core.arrays import Floats, unit_rows
+from meant.fitting.augmentation.label_names import label_words
+from meant.fitting.encoders import ENGLISH
+from meant.fitting.job import Job
+from meant.fitting.messages import antonym_words
+from meant.fitting.messages.chat_words import CHAT_SPELLINGS, PLEASANTRIES
+from meant.fitting.messages.refusal_words import REVERSALS, refusal_cues
+from meant.runtime.deciding.decider import Decider
+from meant.runtime.deciding.rescorer import Rescorer
+from meant.runtime.encoding.encoder import Encoder
+from meant.runtime.messages.chatter import ChatterFilter
+from meant.runtime.messages.opposites import NO_OPPOSITE, Antonyms, OppositeCheck, Polarity
+from meant.runtime.messages.refusals import RefusalCheck, RefusalCues
+from meant.runtime.messages.spelling import SpellingCorrector
+from meant.runtime.messages.vocabulary import Vocabulary, word_hash
+from meant.runtime.messages.words import MAX_CHARACTERS, WORD, blanked, has_words, lowered
+
+_MAX_TEXTS_AN_INTENT = 100  # enough to tell what an intent's examples are like
+_MAX_LETTERS = 48
+_MAX_ENGLISH_VOCABULARY = 60_000
+
+
+def fit_rescorers(job: Job, encoder: Encoder, decider: Decider, centroids: Floats) -> list[Rescorer]:
+    """`centroids` has the sum of each intent's vectors."""
+    hyper, texts = job.hyperparameters, _texts_by_intent(job)
+    vocabulary = fit_vocabulary(job, encoder)
+    size = encoder.tokenizer.get_vocab_size()
+    only_english = encoder.name == ENGLISH or size < _MAX_ENGLISH_VOCABULARY
+    courtesies = np.array([_share(not has_words(PLEASANTRIES.without(text)) for text in own) >= 0.5 for own in texts])
+    min_scope, cues = decider.threshold(hyper.clause_reject), refusal_cues(only_english)
+    return [
+        SpellingCorrector(
+            vocabulary,
+            _alphabet(vocabulary),
+            {word: meant for word, meant in CHAT_SPELLINGS.items() if not vocabulary.public_words.get(word)},
+            int(size * hyper.common_word_share),
+            hyper.sure_confidence,
+            hyper.real_word_gain,
+        ),
+        ChatterFilter(
+            PLEASANTRIES,
+            vocabulary,
+            courtesies,
+            decider.threshold(hyper.typical_share),
+            hyper.sure_confidence,
+            hyper.new_word_share,
+            hyper.story_gap,
+            hyper.story_gain,
+        ),
+        OppositeCheck(
+            list(_polarities(job, texts, unit_rows(centroids))), antonym_words.NEGATION, antonym_words.IDIOMS, min_scope
+        ),
+        RefusalCheck(
+            cues,
+            PLEASANTRIES,
+            job.intents,
+            np.array([_is_refusing(own, cues) for own in texts]),
+            min_scope,
+            hyper.restated_gap,
+        ),
+    ]
+
+
+def fit_vocabulary(job: Job, encoder: Encoder) -> Vocabulary:
+    names = (f"{label_words(intent)} {job.descriptions.get(intent, '')}" for intent in job.intents)
+    texts = {lowered(text) for text in (*(example.text for example in job.data.examples), *names)}
+    counts = Counter(word for text in texts for word in set(re.findall(r"[^\W_]+", text)) if word.isalpha())
+    tokenizer = encoder.tokenizer
+    prefix = next((each for each in "▁Ġ" if tokenizer.token_to_id(f"{each}a") is not None), "")
+    ids = {word: tokenizer.token_to_id(prefix + word) for word in counts}
+    public = sorted((at, counts[word]) for word, at in ids.items() if at is not None)
+    hashes = sorted(word_hash(word) for word, at in ids.items() if at is None and counts[word] > 1)
+    columns = np.array(public, np.int32).reshape(-1, 2).T
+    return Vocabulary(encoder, prefix, columns[0], columns[1], np.array(hashes, np.int32))
+
+
+def _alphabet(vocabulary: Vocabulary) -> str:
+    letters = Counter(letter for word in vocabulary.public_words for letter in word)
+    common = {letter for letter, _ in letters.most_common(_MAX_LETTERS)}
+    return "".join(sorted(common | set("abcdefghijklmnopqrstuvwxyz" if "e" in common else "")))
+
+
+def _texts_by_intent(job: Job) -> list[list[str]]:
+    """Each intent's name, and then some of its examples, in lower case."""
+    texts: dict[str, set[str]] = {intent: set() for intent in job.intents}
+    for example in job.data.examples:
+        if len(example.text) <= MAX_CHARACTERS:
+            for intent in example.intents:
+                texts[intent].add(lowered(example.text))
+    return [
+        [label_words(intent), *sorted(own)[:: len(own) // _MAX_TEXTS_AN_INTENT + 1]] for intent, own in texts.items()
+    ]
+
+
+def _share(outcomes: Iterator[bool]) -> float:
+    return float(np.mean(list(outcomes)))
+
+
+def _is_refusing(texts: Sequence[str], cues: RefusalCues) -> bool:
+    """Whether an intent is itself a refusal: its examples refuse, say no, or take something back."""
+    for text in texts:
+        if found := cues.find(text):
+            rest = blanked(text, [(each.start, each.end) for each in found])
+            if len(WORD.findall(rest)) < 3:
+                return True
+    says_no = [antonym_words.STATES[0].sides(text) == {-1} or cues.reverses(text) for text in texts]
+    return says_no[0] or np.mean(says_no) >= 0.4
+
+
+def _polarities(job: Job, texts: list[list[str]], centroids: Floats) -> Iterator[Polarity]:
+    hyper = job.hyperparameters
+    for antonyms in (*antonym_words.STATES, *antonym_words.ACTIONS):
+        sides = np.array([_side(antonyms, own, hyper.polar_share) for own in texts])
+        for intent in sides.nonzero()[0].tolist():
+            others, opposite = np.flatnonzero(sides == -sides[intent]), NO_OPPOSITE
+            if len(others):
+                nearness = centroids[others] @ centroids[intent]
+                nearest = int(others[nearness.argmax()])
+                alike = np.flatnonzero(sides == sides[intent])
+                is_mutual = alike[(centroids[alike] @ centroids[nearest]).argmax()] == intent
+                if is_mutual and nearness.max() >= hyper.opposite_cosines[antonyms.negator is None]:
+                    opposite = nearest
+            yield Polarity(intent, antonyms, int(sides[intent]), opposite)
+
+    undoing = Antonyms("(?!)", antonym_words.UNDOING + r"\w+", "(?!)")
+    takes_back = re.compile(rf"\b(?:{'|'.join(REVERSALS)}|off|block|freeze|no|not|lost|stolen|refund|return)\b")
+    for intent, own in enumerate(texts):
+        if not any(map(takes_back.search, own)):
+            yield Polarity(intent, undoing, 1, NO_OPPOSITE)
+
+
+def _side(antonyms: Antonyms, texts: Sequence[str], min_share: float) -> int:
+    """1 or -1 if the intent's name, or enough of its examples, are on that side and none is on the other."""
+    sides = [antonyms.sides(text) for text in texts]
+    for side in (1, -1):
+        own, other = sides.count({side}), sides.count({-side})
+        if (sides[0] == {side} or own >= min_share * len(texts)) and other <= own // 20:
+            return side
+    return 0

@@ -1,0 +1,1 @@
+"""Steps for messages as people write them: typos, chatter, refusals, opposites and several requests."""

@@ -1,0 +1,148 @@
+"""Leaves out greetings, apologies, stories and signatures that stand round a request."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from meant.core.arrays import Bools
+from meant.runtime.deciding.rescorer import Rescorer, best_intents, retag, score_variants
+from meant.runtime.messages.vocabulary import Vocabulary
+from meant.runtime.messages.words import MAX_CHARACTERS, WORD, Span, blanked, has_words, lowered
+from meant.runtime.predictor import Request, Score, Scores
+from meant.runtime.storage.part import Part
+
+_CLAUSE = re.compile(r"(?=\S)(?:(?![,;:.!?…]+(?:\s|$)|\s[-–—]+\s|\sanyway\b)[^\n，。！？])+[,;:.!?…，。！？]*")
+_MAX_NAME_WORDS = 3
+
+
+def clauses(text: str) -> list[Span]:
+    return [match.span() for match in _CLAUSE.finditer(text) if has_words(match[0])]
+
+
+@dataclass(eq=False, repr=False)
+class Pleasantries(Part, kind="pleasantries"):
+    """Finds polite formulas by their words."""
+
+    markers: list[str]
+    """A pleasantry has at least one of these words."""
+    fillers: list[str]
+    """Its other words are all among these, or a name."""
+    openings: list[str]
+    closings: list[str]
+    """Phrases that count at the start or the end of a text even with no punctuation."""
+    sign_offs: list[str]
+    """Words after which a last few words are a signature."""
+
+    @cached_property
+    def marker_set(self) -> frozenset[str]:
+        return frozenset(self.markers)
+
+    @cached_property
+    def _polite_words(self) -> frozenset[str]:
+        return self.marker_set | frozenset(self.fillers)
+
+    @cached_property
+    def _edges(self) -> tuple[re.Pattern[str], re.Pattern[str]]:
+        """The closings' pattern is for the reversed text, so that no search starts in the middle."""
+
+        def run_of(phrases: list[str]) -> re.Pattern[str]:
+            either = "|".join(map(re.escape, sorted(phrases, key=len, reverse=True)))
+            return re.compile(rf"(?:\W*+(?:{either})(?![\w']))++")
+
+        return run_of(self.openings), run_of([phrase[::-1] for phrase in self.closings])
+
+    def without(self, text: str) -> str:
+        """The text with its pleasantries and its signature blanked out."""
+        lower = lowered(text)
+        if self.marker_set.isdisjoint(WORD.findall(lower)):
+            return text
+        spans, polite = clauses(lower), []
+        for at, (start, end) in enumerate(spans):
+            words = WORD.findall(lower, start, end)
+            cased = WORD.findall(text, start, end)
+            names = sum(word.istitle() for word in cased[1:] if word.lower() not in self._polite_words)
+            others = sum(word not in self._polite_words for word in words)
+            if others <= min(names, _MAX_NAME_WORDS) and not self.marker_set.isdisjoint(words):
+                polite.append((start, end))
+                rest = WORD.findall(text, end) if at and not set(self.sign_offs).isdisjoint(words) else ()
+                if 0 < len(rest) <= _MAX_NAME_WORDS and all(word[0].isupper() for word in rest):
+                    polite.append((end, len(text)))
+        lower = blanked(lower, polite)
+        if opening := self._edges[0].match(lower):
+            polite.append(opening.span())
+        if closing := self._edges[1].match(lower[::-1]):
+            polite.append((len(text) - closing.end(), len(text)))
+        return blanked(text, polite)
+
+
+@dataclass(eq=False, repr=False)
+class ChatterFilter(Rescorer, kind="chatter-filter"):
+    pleasantries: Pleasantries
+    vocabulary: Vocabulary
+    courtesies: Bools
+    """The intents of greetings and thanks, which a request beside them outranks."""
+    typical_scope: float
+    """A confident text with this scope is like the examples as it stands."""
+    sure_confidence: float
+    new_word_share: float
+    """A clause may be a story if this share of its words stands in no example."""
+    story_gap: float
+    """It is one if its scope is this far under the best clause's."""
+    story_gain: float
+    """The scope that leaving out a story must add."""
+
+    def rescore(self, texts: Sequence[str], scores: Scores, request: Request, score: Score) -> None:
+        before = best_intents(scores, request)
+        is_typical = scores.scope >= self.typical_scope
+        is_sure = (scores.probabilities.max(axis=1) >= self.sure_confidence) & (scores.scope >= request.threshold)
+        is_sure &= is_typical | ~self.courtesies[before]
+        plain = {}
+        for row, sure in enumerate(is_sure.tolist()):
+            # A signature's name must not become a slot, however sure the intent is.
+            if (not sure or scores.get("slots", row)) and len(texts[row]) <= MAX_CHARACTERS:
+                plain[row] = self.pleasantries.without(texts[row])
+        plain = {row: text for row, text in plain.items() if has_words(text)}
+        unsure = {row: text for row, text in plain.items() if not is_sure[row]}
+
+        found = [(row, text, 0.0) for row, text in unsure.items() if text != texts[row]]
+        found += [(row, text, self.story_gain) for row, text in self._without_stories(unsure, request, score)]
+        if found:
+            variants = score_variants(score, [text for _, text, _ in found], [row for row, _, _ in found], request)
+            reached = np.where(self.courtesies[before] & ~is_typical, -np.inf, scores.scope)
+            for at, (row, _, cost) in enumerate(found):
+                if variants.scope[at] - cost > reached[row]:
+                    reached[row] = variants.scope[at] - cost
+                    scores.put([row], variants.take([at]))
+        has_changed = best_intents(scores, request) != before
+        stale = [
+            row
+            for row, text in plain.items()
+            if has_changed[row] or any(text[slot.end - 1] == " " for slot in scores.get("slots", row) or ())
+        ]
+        retag(score, [plain[row] for row in stale], stale, scores, request)
+
+    def _without_stories(self, texts: dict[int, str], request: Request, score: Score) -> list[tuple[int, str]]:
+        """Those texts that have clauses on another subject, with these blanked out."""
+        parted = {row: spans for row, text in texts.items() if len(spans := clauses(text)) > 1}
+        suspects = {row: [self._is_new(texts[row][a:b]) for a, b in spans] for row, spans in parted.items()}
+        parted = {row: spans for row, spans in parted.items() if any(suspects[row])}
+        if not parted:
+            return []
+        rows = [row for row, spans in parted.items() for _ in spans]
+        alone = score_variants(score, [texts[row][a:b] for row in parted for a, b in parted[row]], rows, request)
+        scopes = np.where(self.courtesies[best_intents(alone, request.take(rows))], 0, alone.scope)
+        found, first = [], 0
+        for row, spans in parted.items():
+            own, first = scopes[first : first + len(spans)], first + len(spans)
+            is_story = (own < own.max() - self.story_gap) & suspects[row]
+            if is_story.any():
+                found.append((row, blanked(texts[row], [spans[at] for at in is_story.nonzero()[0]])))
+        return found
+
+    def _is_new(self, clause: str) -> bool:
+        words = WORD.findall(lowered(clause))
+        new = sum(not self.vocabulary.count(word.split("'")[0]) for word in words)
+        return new >= self.new_word_share * len(words) or not self.pleasantries.marker_set.isdisjoint(words)

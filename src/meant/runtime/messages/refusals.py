@@ -1,0 +1,163 @@
+"""Keeps a text from getting an intent that it turns down.
+
+An encoder puts "do not send the money" beside "send the money". So the refused clause is scored again without
+its cue, to find what it refuses, and the rest of the text is scored alone, to find what it asks for.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from meant.core.arrays import Bools
+from meant.core.prediction import Slot
+from meant.runtime.deciding.rescorer import Rescorer, best_intents, score_variants
+from meant.runtime.messages.chatter import Pleasantries
+from meant.runtime.messages.words import WORD, blanked, has_words, lowered
+from meant.runtime.predictor import Request, Score, Scores
+from meant.runtime.storage.part import Part
+
+_MAX_REFUSALS = 8  # in one text, so that the work stays linear
+_MAX_CLAUSE = 400
+_REFUSED_CONFIDENCE = 0.05
+
+
+class Refusal(NamedTuple):
+    start: int
+    end: int
+    affirmative: str
+    """The clause without its cue."""
+
+
+@dataclass(eq=False, repr=False)
+class RefusalCues(Part, kind="refusal-cues"):
+    """Regular expressions over lower-case text."""
+
+    trigger: str
+    """A quick test that every text with a cue passes."""
+    patterns: list[str]
+    """Each matches from the start of a refusal. Its first group, if it has one, stays in the affirmative."""
+    clause_end: str
+    leftovers: str
+    """Words that belong to a cue and stand apart from it, such as "any more"."""
+    reversals: list[str]
+    """Verbs that themselves take something back, such as "cancel"."""
+
+    @cached_property
+    def _trigger(self) -> re.Pattern[str]:
+        return re.compile(self.trigger)
+
+    @cached_property
+    def _compiled(self) -> list[re.Pattern[str]]:
+        return [re.compile(pattern) for pattern in (self.clause_end, self.leftovers, *self.patterns)]
+
+    def find(self, text: str) -> list[Refusal]:
+        if not self._trigger.search(lower := lowered(text)):
+            return []
+        clause_end, leftovers, *patterns = self._compiled
+        found: list[Refusal] = []
+        cues = (cue for pattern in patterns for cue in pattern.finditer(lower))
+        for cue in sorted(cues, key=lambda cue: (cue.start(), -cue.end())):
+            if len(found) < _MAX_REFUSALS and (not found or cue.start() >= found[-1].end):
+                stop = clause_end.search(lower, cue.end(), cue.end() + _MAX_CLAUSE)
+                end = stop.start() if stop else min(len(text), cue.end() + _MAX_CLAUSE)
+                kept = " ".join(filter(None, [*cue.groups(), lower[cue.end() : end]]))
+                found.append(Refusal(cue.start(), end, leftovers.sub(" ", kept).strip()))
+        return found
+
+    def reverses(self, text: str) -> bool:
+        return not set(self.reversals).isdisjoint(WORD.findall(lowered(text)))
+
+
+class _Scored(NamedTuple):
+    intent: int
+    scope: float
+
+
+@dataclass(eq=False, repr=False)
+class RefusalCheck(Rescorer, kind="refusal-check"):
+    cues: RefusalCues
+    pleasantries: Pleasantries
+    intents: list[str]
+    refusing: Bools
+    """The intents that are themselves a refusal, such as `deny` or `cancel_alarm`."""
+    min_scope: float
+    """With less, a clause names no intent, whatever share of texts the caller rejects."""
+    restated_gap: float
+    """A request stands beside a refusal of its own intent only if its scope is this much higher."""
+
+    def rescore(self, texts: Sequence[str], scores: Scores, request: Request, score: Score) -> None:
+        found = {row: each for row, text in enumerate(texts) if (each := self.cues.find(text))}
+        if not found:
+            return
+        rests = {row: self.rest(texts[row], each) for row, each in found.items()}
+        variants = [
+            (row, text)
+            for row, refusals in found.items()
+            for text in (texts[row], rests[row], *(each.affirmative for each in refusals))
+        ]
+        rows = [row for row, _ in variants]
+        filled = [text if has_words(text) else texts[row] for row, text in variants]
+        scored = score_variants(score, filled, rows, request, slots=True)
+        best = best_intents(scored, request.take(rows)).tolist()
+        each = [
+            _Scored(intent, scope) if has_words(text) else _Scored(-1, -np.inf)
+            for intent, scope, (_, text) in zip(best, scored.scope.tolist(), variants, strict=True)
+        ]
+        first = 0
+        for row, refusals in found.items():
+            whole, rest, *affirmatives = each[first : first + 2 + len(refusals)]
+            rest_scores, first = scored.take([first + 1]), first + 2 + len(refusals)
+            if not _is_quoted(refusals, scores.get("slots", row) or (), whole, rest):
+                self._revise(scores, row, refusals, whole, rest, affirmatives, rest_scores)
+
+    def rest(self, text: str, refusals: Sequence[Refusal]) -> str:
+        """What the text says beside its refusals and its pleasantries."""
+        return self.pleasantries.without(blanked(text, [(each.start, each.end) for each in refusals]))
+
+    def _revise(
+        self,
+        scores: Scores,
+        row: int,
+        refusals: Sequence[Refusal],
+        whole: _Scored,
+        rest: _Scored,
+        affirmatives: Sequence[_Scored],
+        rest_scores: Scores,
+    ) -> None:
+        refused: dict[int, float] = {}
+        is_own_refusal = bool(self.refusing[whole.intent]) and whole.scope >= self.min_scope
+        for refusal, (intent, scope) in zip(refusals, affirmatives, strict=True):
+            # The cue is evidence for an intent that is a refusal, unless a second negative undoes it.
+            if self.cues.reverses(refusal.affirmative) or (intent == whole.intent and scope >= whole.scope):
+                is_own_refusal = False
+            if scope >= self.min_scope or (intent == whole.intent and rest.scope < self.min_scope):
+                refused[intent] = max(scope, refused.get(intent, scope))
+
+        asks = rest.scope >= self.min_scope
+        if asks and rest.intent in refused:  # "don't send it to Ann, send it to Bob"
+            has_new_slots = any(slot.start >= refusals[0].end for slot in rest_scores.get("slots", 0) or ())
+            asks = has_new_slots or rest.scope > refused[rest.intent] + self.restated_gap
+        if is_own_refusal and not (asks and rest.scope > whole.scope):
+            refused.pop(whole.intent, None)
+        elif asks and (refused or rest.intent != whole.intent):
+            refused.pop(rest.intent, None)
+            scores.put([row], rest_scores)
+            scores.probabilities[row, list(refused)] = 0
+        elif whole.intent in refused or rest.intent < 0 or (refused and not asks and rest.intent != whole.intent):
+            scores.probabilities[row] *= _REFUSED_CONFIDENCE
+            scores.scope[row] = -np.inf
+        if refused:
+            if scores.scope[row] > -np.inf:
+                scores.probabilities[row, list(refused)] = 0
+            scores.set("negated", row, [self.intents[intent] for intent in refused])
+
+
+def _is_quoted(refusals: Sequence[Refusal], slots: Sequence[Slot], whole: _Scored, rest: _Scored) -> bool:
+    """Whether every cue stands inside a slot, as in a title or a message to pass on."""
+    return rest.intent == whole.intent and all(
+        any(slot.start <= each.start < slot.end for slot in slots) for each in refusals
+    )

@@ -1,0 +1,27 @@
+"""A text's words, and parts of it blanked out so that every offset stays."""
+
+import re
+from collections.abc import Iterable
+
+from meant.core.text import readable
+
+Span = tuple[int, int]
+
+WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
+MAX_CHARACTERS = 2000
+"""A longer text is a document, which is read in passages and is not rescored word by word."""
+
+
+def lowered(text: str) -> str:
+    """In lower case and with plain quotes. Every offset stays as it was."""
+    return readable(text).replace("İ", "i").lower()
+
+
+def blanked(text: str, spans: Iterable[Span]) -> str:
+    for start, end in spans:
+        text = text[:start] + " " * (end - start) + text[end:]
+    return text
+
+
+def has_words(text: str) -> bool:
+    return WORD.search(text) is not None

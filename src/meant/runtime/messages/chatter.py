@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from meant.core.arrays import Bools
+from meant.core.text import readable
 from meant.runtime.deciding.rescorer import Rescorer, best_intents, retag, score_variants
 from meant.runtime.messages.vocabulary import Vocabulary
 from meant.runtime.messages.words import MAX_CHARACTERS, WORD, Span, blanked, has_words, lowered
@@ -15,6 +16,7 @@ from meant.runtime.predictor import Request, Score, Scores
 from meant.runtime.storage.part import Part
 
 _CLAUSE = re.compile(r"(?=\S)(?:(?![,;:.!?…]+(?:\s|$)|\s[-–—]+\s|\sanyway\b)[^\n，。！？])+[,;:.!?…，。！？]*")
+_CAPITAL = re.compile(r"(?<= )[A-Z](?=[a-z])")
 _MAX_NAME_WORDS = 3
 
 
@@ -33,6 +35,8 @@ class Pleasantries(Part, kind="pleasantries"):
     openings: list[str]
     closings: list[str]
     """Phrases that count at the start or the end of a text even with no punctuation."""
+    addressing: list[str]
+    """Words that a name may follow."""
     sign_offs: list[str]
     """Words after which a last few words are a signature."""
 
@@ -41,7 +45,7 @@ class Pleasantries(Part, kind="pleasantries"):
         return frozenset(self.markers)
 
     @cached_property
-    def _polite_words(self) -> frozenset[str]:
+    def polite_words(self) -> frozenset[str]:
         return self.marker_set | frozenset(self.fillers)
 
     @cached_property
@@ -59,16 +63,14 @@ class Pleasantries(Part, kind="pleasantries"):
         lower = lowered(text)
         if self.marker_set.isdisjoint(WORD.findall(lower)):
             return text
-        spans, polite = clauses(lower), []
-        for at, (start, end) in enumerate(spans):
-            words = WORD.findall(lower, start, end)
-            cased = WORD.findall(text, start, end)
-            names = sum(word.istitle() for word in cased[1:] if word.lower() not in self._polite_words)
-            others = sum(word not in self._polite_words for word in words)
-            if others <= min(names, _MAX_NAME_WORDS) and not self.marker_set.isdisjoint(words):
-                polite.append((start, end))
-                rest = WORD.findall(text, end) if at and not set(self.sign_offs).isdisjoint(words) else ()
-                if 0 < len(rest) <= _MAX_NAME_WORDS and all(word[0].isupper() for word in rest):
+        polite = []
+        for start, end in clauses(lower):
+            # A closing may follow with no punctuation, and then shows by its capital.
+            starts = [start, *(each.start() for each in _CAPITAL.finditer(text, start + 1, end))]
+            first = next((at for at in starts[:1] + starts[1:][-4:] if self._is_polite(text[at:end])), None)
+            if first is not None:
+                polite.append((first, end))
+                if first and self._signs_off(lower[first:end], text[end:]):
                     polite.append((end, len(text)))
         lower = blanked(lower, polite)
         if opening := self._edges[0].match(lower):
@@ -76,6 +78,22 @@ class Pleasantries(Part, kind="pleasantries"):
         if closing := self._edges[1].match(lower[::-1]):
             polite.append((len(text) - closing.end(), len(text)))
         return blanked(text, polite)
+
+    def _is_polite(self, clause: str) -> bool:
+        first, *words = WORD.findall(readable(clause))
+        others = [word for word in words if word.lower() not in self.polite_words]
+        return (
+            first.lower() in self.polite_words
+            and not self.marker_set.isdisjoint(word.lower() for word in (first, *words))
+            and (not others or (first.lower() in self.addressing and _is_name(others)))
+        )
+
+    def _signs_off(self, clause: str, rest: str) -> bool:
+        return not set(self.sign_offs).isdisjoint(WORD.findall(clause)) and _is_name(WORD.findall(rest))
+
+
+def _is_name(words: Sequence[str]) -> bool:
+    return 0 < len(words) <= _MAX_NAME_WORDS and all(word[0].isupper() for word in words)
 
 
 @dataclass(eq=False, repr=False)
@@ -144,5 +162,6 @@ class ChatterFilter(Rescorer, kind="chatter-filter"):
 
     def _is_new(self, clause: str) -> bool:
         words = WORD.findall(lowered(clause))
-        new = sum(not self.vocabulary.count(word.split("'")[0]) for word in words)
-        return new >= self.new_word_share * len(words) or not self.pleasantries.marker_set.isdisjoint(words)
+        content = [word for word in words if word not in self.pleasantries.polite_words]
+        new = sum(not self.vocabulary.count(word.split("'")[0]) for word in content)
+        return new >= self.new_word_share * len(content) or not self.pleasantries.marker_set.isdisjoint(words)

@@ -134,7 +134,7 @@ class RefusalCheck(Rescorer, kind="refusal-check"):
             # The cue is evidence for an intent that is a refusal, unless a second negative undoes it.
             if self.cues.reverses(refusal.affirmative) or (intent == whole.intent and scope >= whole.scope):
                 is_own_refusal = False
-            if scope >= self.min_scope or (intent == whole.intent and rest.scope < self.min_scope):
+            if scope >= self.min_scope or intent == whole.intent:
                 refused[intent] = max(scope, refused.get(intent, scope))
 
         asks = rest.scope >= self.min_scope

@@ -5,6 +5,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from random import Random
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,13 @@ def examples(data: Path, name: str, split: str) -> list[Example]:
 
 def in_scope(rows: Sequence[Example]) -> list[Example]:
     return [row for row in rows if row.intent is not None]
+
+
+def curekart_halves(data: Path) -> tuple[list[Example], list[Example]]:
+    """hint3-curekart has no dev split. Of its shuffled test rows, the even ones tune and the odd ones test."""
+    rows = examples(data, "hint3-curekart", "test")
+    Random(0).shuffle(rows)
+    return rows[::2], rows[1::2]
 
 
 def open_intent_split(

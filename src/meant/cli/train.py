@@ -25,6 +25,10 @@ def train(
     method: Annotated[str, Option(metavar="NAME", help=f"One of {', '.join(NAMES)}.")] = DEFAULT_METHOD,
     encoder: options.Encoder = None,
     reject: options.Reject = None,
+    precision: Annotated[
+        float | None,
+        Option(metavar="SHARE", help="The share of answers that must be right. It needs labelled traffic."),
+    ] = None,
     dev: Annotated[Path | None, Option(metavar="FILE", help="Examples to tune on, and not to learn.")] = None,
     labels: options.Labels = None,
     unlabelled: Annotated[Path | None, Option(metavar="FILE", help="Raw texts to adapt to.")] = None,
@@ -48,6 +52,7 @@ def train(
         method=method,
         encoder=encoder,
         reject=reject,
+        precision=precision,
         dev=dev,
         seed=seed,
         settings=options.parse_settings(settings),
@@ -88,8 +93,9 @@ def _accuracy(summary: "Summary") -> Iterator[str]:
     elif (estimate := summary.estimate) is None:
         yield "Could not evaluate it: there are too few examples or intents to hold some out."
     else:
+        low, high = estimate.interval()
         yield (
-            f"Expected accuracy: {estimate.accuracy:.1%} on texts like these, "
+            f"Expected accuracy: {estimate.accuracy:.1%} (95% interval: {low:.0%} to {high:.0%}) on texts like these, "
             f"measured on {counted(estimate.rows, 'held-out example')}."
         )
         if untested := estimate.untested:
@@ -102,6 +108,8 @@ def _rejection(summary: "Summary", reject: float | None) -> Iterator[str]:
         return
     if summary.examples:
         share = f"{reject * 100:g}%"
-        yield f"To catch out-of-scope texts it turns away about {share} of in-scope ones (--reject)."
+        yield f"To catch out-of-scope texts it rejects about {share} of in-scope ones (--reject)."
+        if summary.reject_reason:
+            yield summary.reject_reason
     else:
         yield "With no examples it can only guess what is out of scope. If nothing is, pass --reject 0."

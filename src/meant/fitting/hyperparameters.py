@@ -17,8 +17,7 @@ class Hyperparameters:
     """The cosine to a class mean generalises further from a few examples than the kernel does."""
     few_shot_boost: float = 1.4
     """An intent with fewer examples than the median leans more on its centroid."""
-    logit_adjustment: float = 0.05
-    """Scores rise with the log of an intent's size. This takes that back for the smaller intents."""
+    logit_adjustment: float = 0.0
 
     # Augmentation
 
@@ -27,12 +26,18 @@ class Hyperparameters:
     max_concatenated_rows: int = 2000
     """Joined texts teach a multi-label model new combinations. More cost time and add nothing."""
 
+    slot_value_weight: float = 0.3
+    """The sample weight of an example whose slot was given another value."""
+
     # Self-training on unlabelled texts
 
     pseudo_label_weight: float = 0.125
     """The sample weight of a pseudo-labelled row: a guess must not overrule an example."""
     pseudo_label_share: float = 0.9
-    """The texts least like their intent are left out."""
+    """With no examples, the texts least like their intent are left out."""
+    pseudo_label_reject: float = 0.5
+    pseudo_null: float = 0.0
+    """With examples, a text is pseudo-labelled only over this quantile of scope: half may be out of scope."""
 
     # Calibration and thresholds
 
@@ -40,21 +45,34 @@ class Hyperparameters:
     """The prior of the factor that turns scores into logits. It counts while held-out rows are few."""
     self_trained_logit_scale: float = 9.5
     """Pseudo-labels widen every margin without making the answer surer."""
+    size_allowance: float = 0.06
+    """Scores rise with the log of an intent's size. This takes that out of the scope, and not the ranking."""
     few_shot_allowance: float = 0.7
     """An intent with few examples scores low even when right, so its threshold moves toward the prior."""
 
+    few_and_many_intents: tuple[int, int] = (30, 120)
+    """A bot with more intents serves more of its traffic. The next three pairs go from the one to the other."""
+    default_rejects: tuple[float, float] = (0.05, 0.03)
+    """The share of in-scope texts to reject where no labelled row is out of scope."""
+    out_of_scope_shares: tuple[float, float] = (0.4, 0.15)
+    """The share of traffic that the data's out-of-scope examples stand for."""
+    in_scope_log_odds: tuple[float, float] = (3.2, 4.5)
+    """The prior log odds that a text of median scope is in scope, fitted on dev splits with unknown intents."""
+    in_scope_slope: float = 1.3
+    """How those log odds follow the logit of a text's quantile of scope."""
+
     # Real messages
 
-    sure_confidence: float = 0.97
-    """An accepted text with this confidence is not checked for typos or chatter, which keeps it quick."""
+    sure_confidences: tuple[float, float] = (0.97, 0.9)
+    """An accepted text with these confidences is not checked for typos, and for chatter. That keeps it quick."""
     common_word_share: float = 0.3
     """The commonest part of the encoder's vocabulary. Correcting such a word would turn "car" into "card"."""
     real_word_gain: float = 0.1
     """The scope that correcting a real but rare word must add."""
     typical_share: float = 0.3
     """A text over this quantile of scope keeps a greeting's intent, whatever else it says."""
-    new_word_share: float = 0.3
-    story_gap: float = 0.15
+    new_word_share: float = 0.5
+    story_gap: float = 0.1
     story_gain: float = 0.05
     """A clause with that share of unseen words, and that far under the best clause, goes if this is gained."""
     clause_reject: float = 0.05

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from meant.core.arrays import Floats
@@ -13,6 +15,9 @@ from meant.runtime.deciding.refiner import Refiner
 from meant.runtime.deciding.rescorer import Rescorer
 from meant.runtime.predictor import Predictor
 from meant.runtime.summary import Estimate
+
+if TYPE_CHECKING:
+    from meant.fitting.validation.held_out import HeldOut
 
 
 @dataclass
@@ -50,5 +55,7 @@ class Fit:
     """The name of the pretrained model inside, if any."""
     curves: dict[str, list[float]] = field(default_factory=dict)
     """Figures by epoch, such as the loss."""
+    held_out: "HeldOut | None" = None
+    """The rows behind the decider, with any that are out of scope."""
     rescorers: list[Rescorer] = field(default_factory=list)
     refiners: list[Refiner] = field(default_factory=list)

@@ -25,7 +25,7 @@ class Rows:
     targets: sparse.csr_array
     """Texts by intents, and a last column for out of scope."""
     testable: Bools
-    """Real in-scope rows whose intents have other examples: leaving one out is a fair test."""
+    """Real rows whose label has other examples: leaving one out is a fair test."""
     sample_weight: Floats
     """1 for a row that the user gave; lower for one that is less to be trusted."""
     groups: Ints
@@ -46,6 +46,10 @@ class Rows:
         """The column of each row's main target."""
         blocks = range(0, max(len(self), 1), _BLOCK)  # SciPy's own argmax takes one row at a time
         return np.concatenate([self.targets[at : at + _BLOCK].toarray().argmax(axis=1) for at in blocks])
+
+    @property
+    def in_scope(self) -> Bools:
+        return self.targets[:, :-1].sum(axis=1) > 0
 
     def take(self, positions: Ints) -> Self:
         return type(self)(
@@ -93,7 +97,6 @@ def to_rows(examples: Sequence[Example], intents: Sequence[str]) -> Rows:
             groups[row] = templates.setdefault((example.intent, example.template), row)
 
     untestable = (targets > 0).sum(axis=0) < 2
-    untestable[-1] = True
     testable = targets @ untestable.astype(np.float32) == 0
     return Rows(list(spellings.values()), targets, testable, np.ones(len(spellings), np.float32), groups)
 

@@ -21,7 +21,9 @@ class Settings:
 
 def fit(job: Job, settings: Settings) -> Fit:
     encoder = choose_encoder(job)
-    kernel = fit_kernel_classifier(job, encoder)
+    # The first stage knows neither pseudo-labelled nor concatenated rows.
+    cascade = settings.cascade and not (job.unlabelled or job.data.is_multi_label)
+    kernel = fit_kernel_classifier(job, encoder, by_class=cascade and len(job.data.examples) > len(job.intents))
     estimate = kernel.fit.estimate
     if key_sentences := find_key_sentences(job, encoder, estimate):
         kernel, estimate = fit_kernel_classifier(key_sentences.job, encoder), key_sentences.estimate
@@ -29,8 +31,7 @@ def fit(job: Job, settings: Settings) -> Fit:
 
     fitted = replace(kernel.fit, estimate=estimate)
     fitted.rescorers = fit_rescorers(job, encoder, fitted.decider, kernel.solved.centroids.sums)
-    # The first stage knows neither pseudo-labelled nor concatenated rows.
-    if settings.cascade and not (key_sentences or job.unlabelled or job.data.is_multi_label):
+    if cascade and not key_sentences:
         fitted.predictor = with_first_stage(kernel)
     folds = kernel.learner.cross_validate()
     return for_any_length(fitted, kernel.learner.rows, folds, settings.early_loss, bool(key_sentences))

@@ -16,6 +16,7 @@ from meant.data.cells import intent_cell
 from meant.fitting.hyperparameters import Hyperparameters
 from meant.fitting.job import Job
 from meant.methods.method import Ability, Method
+from meant.methods.rejection import check_precision, set_rejection
 from meant.methods.slots import slot_names, slot_refiners
 from meant.methods.table import get_method
 from meant.runtime.deciding.decider import check_reject
@@ -34,6 +35,7 @@ class Recipe:
     encoder: str | None
     reject: float | None
     seed: int
+    precision: float | None = None
     hyperparameters: Hyperparameters = field(default_factory=Hyperparameters)
 
     @classmethod
@@ -44,16 +46,20 @@ class Recipe:
         encoder: str | None = None,
         reject: float | None = None,
         seed: int = 0,
+        precision: float | None = None,
     ) -> Self:
         method = get_method(name)
         check_reject(reject)
+        check_precision(precision, reject)
+        if precision is not None and method.abstains:
+            raise UsageError(f"The {name} method chooses by itself when not to answer. Leave precision out.")
         if not 0 <= seed < 2**32:
             raise UsageError(f"The seed is {seed}. Give a whole number from 0 to {2**32 - 1}.")
         if encoder is not None and not method.takes_encoder:
             raise UsageError(f"The {name} method uses no encoder. Leave it out, or choose another method.")
         if method.extra:
             require_extra(method.extra, f"The {name} method")
-        return cls(method, method.parse_settings(settings or {}), encoder, reject, seed)
+        return cls(method, method.parse_settings(settings or {}), encoder, reject, seed, precision)
 
     def train(
         self,
@@ -65,8 +71,6 @@ class Recipe:
     ) -> Model:
         job = self._job(data, dev, dict(descriptions or {}), unlabelled)
         fit = self.method.fit(job, self.settings)
-        if self.reject is not None:
-            fit.decider.reject = self.reject
         examples = job.data.examples
         summary = Summary(
             method=self.method.name,
@@ -85,12 +89,17 @@ class Recipe:
             locale=data.locale,
             timezone=data.timezone,
         )
-        return Model(
+        model = Model(
             job.intents,
             fit.predictor,
             fit.decider,
             summary, fit.rescorers, [*slot_refiners(job, self.method), *fit.refiners],
         )
+        if not self.method.abstains:
+            set_rejection(model, job, fit.held_out, self.reject, self.precision)
+        elif self.reject is not None:
+            model.decider.reject = self.reject
+        return model
 
     def _job(
         self, data: Dataset, dev: Sequence[Example], descriptions: dict[str, str], unlabelled: Sequence[str]

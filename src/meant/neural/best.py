@@ -15,6 +15,7 @@ from meant.fitting.job import Fit, Job
 from meant.fitting.kernel.learner import Fold
 from meant.fitting.kernel.pipeline import fit_kernel_classifier
 from meant.fitting.long_texts.stopping import for_any_length
+from meant.fitting.messages.fit import fit_rescorers
 from meant.fitting.rows import Rows, to_rows
 from meant.fitting.slots import fit_tagger
 from meant.fitting.validation.held_out import held_out_on, is_clear_gain
@@ -35,7 +36,7 @@ _BESIDE_TUNING = 1.2  # exporting, encoding and the head add about a fifth to th
 
 
 def fit_best(job: Job, settings: BestSettings, fit_fast: Callable[[Job], Fit]) -> Fit:
-    trial = hold_out(job)
+    trial = hold_out(job, nulls=True)
     if obstacle := _obstacle(job, trial):
         log.info("%s, so this is the model that the fast method gives.", obstacle)
         return fit_fast(job)
@@ -45,7 +46,8 @@ def fit_best(job: Job, settings: BestSettings, fit_fast: Callable[[Job], Fit]) -
     unseen, trial_rows = to_rows(trial.dev, job.intents), replace(trial, dev=[])
 
     tuned = tune(source, trial_rows, settings, marks, _BESIDE_TUNING * (2.25 if again else 1))
-    tried = fit_kernel_classifier(trial_rows, tuned.encoder).classifier
+    kernel = fit_kernel_classifier(trial_rows, tuned.encoder)
+    tried = kernel.classifier
     if _is_clearly_worse(tried, fit_fast(_without_slots(trial_rows)).predictor, unseen):
         log.info("Tuning did worse on held-out rows, so this is the model that the fast method gives.")
         return fit_fast(job)
@@ -54,17 +56,20 @@ def fit_best(job: Job, settings: BestSettings, fit_fast: Callable[[Job], Fit]) -
     if again:
         tuned = tune(source, whole, settings, marks, work_in_all=0)
     learned_all = len(trial.data.examples) == len(whole.data.examples)
-    classifier = replace(tried) if learned_all else fit_kernel_classifier(whole, tuned.encoder).classifier
+    if not learned_all:
+        kernel = fit_kernel_classifier(whole, tuned.encoder)
+    classifier = replace(kernel.classifier)
     classifier.tagger = averaged(tuned.tagger, fit_tagger(job, tuned.encoder))
 
-    held_out = replace(held_out_on(tried, unseen), from_dev=learned_all)
+    held_out = held_out_on(tried, unseen)
     estimate = held_out.estimate(job.intents)
     if job.data.is_multi_label:
         joined = with_concatenated_tests(unseen, job.seed)
         held_out = replace(held_out_on(tried, joined), multi_label=True)
     fit = to_fit(job, Learned(classifier, tuned.curves), held_out, prior_scale=_PRIOR_SCALE)
+    fit.rescorers = fit_rescorers(job, tuned.encoder, fit.decider, kernel.solved.centroids.sums)
     # The encoder has learned the rows that a fold would leave out, so the trial is the only fold.
-    rows, folds = to_rows(whole.data.examples, job.intents), [Fold(tried, unseen)]
+    rows, folds = kernel.learner.rows, [Fold(tried, unseen)]
     return for_any_length(
         replace(fit, estimate=estimate), rows, folds, settings.early_loss, by_sentence=False
     )

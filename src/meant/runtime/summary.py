@@ -15,6 +15,13 @@ class Estimate(Part, kind="estimate"):
     untested: list[str]
     """Intents with too few examples to test."""
 
+    def interval(self) -> tuple[float, float]:
+        """Wilson's 95% interval for the accuracy."""
+        spread = 1.96**2 / self.rows
+        half = (spread * self.accuracy * (1 - self.accuracy) + spread**2 / 4) ** 0.5
+        centre = self.accuracy + spread / 2
+        return (centre - half) / (1 + spread), (centre + half) / (1 + spread)
+
 
 @dataclass
 class Summary(Part, kind="summary"):
@@ -34,6 +41,8 @@ class Summary(Part, kind="summary"):
     data_hash: str | None = None
     tag: str | None = None
     """The user's own note, such as a commit or a date."""
+    reject_reason: str | None = None
+    """Why the share to reject is what it is, where labelled rows chose it."""
     locale: str | None = None
     timezone: str | None = None
     """The defaults of a text's context."""

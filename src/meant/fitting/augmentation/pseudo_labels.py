@@ -11,6 +11,7 @@ from meant.fitting.hyperparameters import Hyperparameters
 from meant.fitting.kernel.solver import KernelSolver, Solved
 from meant.fitting.rows import Rows
 from meant.runtime.classifying.blocks import Batch
+from meant.runtime.classifying.scope import TopScore
 from meant.runtime.encoding.encoder import Encoded
 
 _MAX_TEXTS = 10_000
@@ -32,14 +33,18 @@ def sample_unlabelled(texts: Sequence[str], seed: int) -> list[str]:
 
 
 def pseudo_labelled_rows(
-    texts: list[str], solved: Solved, solver: KernelSolver, hyper: Hyperparameters
+    texts: list[str], solved: Solved, solver: KernelSolver, hyper: Hyperparameters, min_scope: float
 ) -> Rows:
     """Soft k-means that starts from the classifier's scores, and from the labelled rows' centroids.
 
-    The texts least like their intent are left out: some of any raw sample are out of scope.
+    Texts under `min_scope` are left out, as are those least like their intent: many may be out of scope.
     """
     vectors, sums = solver.vectors(texts), solved.centroids.sums
     decisions = solved.classifier.decision_function(Batch(texts, {solver.encoder: Encoded(vectors, [])}))
+    kept = np.flatnonzero(TopScore().scope(decisions[:, :-1], decisions[:, -1:]) >= min_scope)
+    texts, vectors, decisions = [texts[at] for at in kept], vectors[kept], decisions[kept]
+    if not texts:
+        return solved.sorted.rows.take(kept)
     anchor = decisions[:, :-1] * np.float32(_HEAD_TO_COSINE)
     neighbours = _neighbours(vectors)
     scores, evenness = anchor, _evenness(softmax(anchor * _INVERSE_TEMPERATURE))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from meant.core.arrays import margin
+from meant.core.arrays import Floats, margin
 from meant.fitting.cascade.first_stage import FirstStage, fit_first_stage
 from meant.fitting.hyperparameters import Hyperparameters
 from meant.fitting.kernel.pipeline import KernelFit
@@ -17,7 +17,7 @@ from meant.runtime.predictor import Predictor, Request
 _MIN_ROWS = 1500
 """With fewer held-out rows, even no mistake at all would not show a loss to be small."""
 
-_REJECT_LEVELS = (0, 0.01, 0.02, 0.03, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3)
+_REJECT_LEVELS = (0, 0.01, 0.02, 0.03, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
 _ENOUGH_INTENTS = 75  # fewer say less about the unknown ones, and are allowed that much less of a leak
 _SAMPLE_ROWS = 12_000
 
@@ -58,7 +58,14 @@ def with_first_stage(kernel: KernelFit) -> Predictor:
         min_margin,
         np.maximum(thresholds, -1e30)[worthwhile],
         min_scopes[worthwhile],
+        _scope_map(solved.held_out.scope[eligible], quick.scope[eligible]),
     )
+
+
+def _scope_map(full: Floats, quick: Floats) -> list[float]:
+    """The offset and the factor that give the first stage's scopes the mean and spread of the full model's."""
+    factor = full.std() / max(quick.std(), 1e-6)
+    return [float(full.mean() - factor * quick.mean()), float(factor)]
 
 
 def _untested_sample(solved: Solved, seed: int) -> Rows:

@@ -39,18 +39,16 @@ class Learner:
     @classmethod
     def prepare(cls, job: Job, encoder: Encoder, unlabelled: Sequence[str] = ()) -> Self:
         """Groups near-duplicates, builds the n-gram vocabulary, and chooses the kernel."""
-        rows, augmenter = (
-            with_near_duplicates_grouped(to_rows(job.data.examples, job.intents)),
-            Augmenter(job),
-        )
-        known = rows.plus(augmenter.fixed)
+        rows = with_near_duplicates_grouped(to_rows(job.data.examples, job.intents))
+        augmenter = Augmenter(job, rows)
+        known = rows.plus(augmenter.fixed).plus(augmenter.varied)
         solver = KernelSolver(encoder, fit_ngrams([*known.texts, *unlabelled], known.targets.shape[1]), job)
         solver.tune(known)
         return cls(job, rows, augmenter, solver)
 
-    def solve(self) -> Solved:
+    def solve(self, by_class: bool) -> Solved:
         """Fits all rows, which also gives their leave-one-out scores."""
-        return self.solver.solve(self.augmenter.augment(self.rows))
+        return self.solver.solve(self.augmenter.augment(self.rows), by_class)
 
     def cross_validate(self) -> Iterator[Fold]:
         """Fits one fold after another, until enough rows have been held out."""

@@ -12,6 +12,7 @@ from meant.fitting.job import Fit, Job
 from meant.fitting.kernel.learner import Learner
 from meant.fitting.kernel.solver import Solved
 from meant.fitting.rows import Rows, to_rows
+from meant.fitting.thresholds.rejection import out_of_scope_columns
 from meant.fitting.thresholds.scope_prior import few_shot_allowances, prior_scope
 from meant.fitting.validation.held_out import SHARES, HeldOut, held_out_on
 from meant.runtime.classifying.calibration import Calibration
@@ -45,10 +46,11 @@ class _Validated(NamedTuple):
     """The priors of the calibration and of the scope's quantiles."""
 
 
-def fit_kernel_classifier(job: Job, encoder: Encoder) -> KernelFit:
+def fit_kernel_classifier(job: Job, encoder: Encoder, by_class: bool = False) -> KernelFit:
+    """`by_class` also gives the leave-one-class-out scores, which a cascade needs."""
     unlabelled = sample_unlabelled(job.unlabelled, job.seed)
     learner = Learner.prepare(job, encoder, unlabelled)
-    solved = learner.solve()
+    solved = learner.solve(by_class)
     validated = _validate(learner, solved)
     if unlabelled:
         validated = _self_train(learner, solved, validated, unlabelled)
@@ -68,9 +70,12 @@ def _validate(learner: Learner, solved: Solved) -> _Validated:
 
 def _self_train(learner: Learner, solved: Solved, before: _Validated, unlabelled: list[str]) -> _Validated:
     """Solves again with pseudo-labelled rows. `tested` stays, since each row has a say in their labels."""
-    job, rows = learner.job, solved.sorted.rows
-    probes = unlabelled[: min(len(unlabelled) // 10, _MAX_PROBES)]
-    guessed = pseudo_labelled_rows(unlabelled[len(probes) :], solved, learner.solver, job.hyperparameters)
+    job, hyper, rows = learner.job, learner.job.hyperparameters, solved.sorted.rows
+    if len(before.held_out.scope) >= _MIN_PROBES:
+        probes, min_scope = [], before.held_out.decider(prior=before.scope).threshold(hyper.pseudo_label_reject)
+    else:  # nothing shows what is out of scope
+        probes, min_scope = unlabelled[: min(len(unlabelled) // 10, _MAX_PROBES)], -np.inf
+    guessed = pseudo_labelled_rows(unlabelled[len(probes) :], solved, learner.solver, hyper, min_scope)
     adapted = learner.solver.solve(rows.plus(guessed), by_class=False)
     after = before._replace(classifier=adapted.classifier)
     if not job.data.is_multi_label:
@@ -78,7 +83,7 @@ def _self_train(learner: Learner, solved: Solved, before: _Validated, unlabelled
     if len(probes) < _MIN_PROBES:
         return after
     scope = np.quantile(adapted.classifier.score(probes, Request()).scope, SHARES)
-    return after._replace(logit_scale=job.hyperparameters.self_trained_logit_scale, scope=scope)
+    return after._replace(logit_scale=hyper.self_trained_logit_scale, scope=scope)
 
 
 def _with_dev(job: Job, validated: _Validated) -> _Validated:
@@ -93,11 +98,14 @@ def _with_dev(job: Job, validated: _Validated) -> _Validated:
 def _set_thresholds(learner: Learner, validated: _Validated) -> Fit:
     classifier, held_out, tested, logit_scale, scope = validated
     classifier.calibration = held_out.calibration(logit_scale)
-    allowances = few_shot_allowances(learner.job, learner.rows, held_out.decider(prior=scope), scope)
+    own = out_of_scope_columns(learner.job)
+    served = ~held_out.targets[:, own].any(axis=1)
+    allowances = few_shot_allowances(learner.job, learner.rows, held_out.take(served).decider(prior=scope), scope)
     classifier.scope_rule = TopScore(allowances)
     held_out = replace(held_out, scope=held_out.scope + allowances[held_out.scores.argmax(axis=1)])
     estimate = _estimate(learner, tested, classifier.calibration)
-    return Fit(classifier, held_out.decider(prior=scope), estimate, learner.solver.encoder.name)
+    decider = held_out.take(served).decider(prior=scope)
+    return Fit(classifier, decider, estimate, learner.solver.encoder.name, held_out=held_out)
 
 
 def _held_out_on(job: Job, classifier: Classifier, unseen: Rows) -> HeldOut:

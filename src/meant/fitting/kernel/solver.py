@@ -74,6 +74,8 @@ class KernelSolver:
     def tune(self, rows: Rows) -> None:
         """Takes the higher n-gram weight if it wins clearly in leave-one-out scores on a sample."""
         rows = rows.take(np.random.default_rng(self._seed).permutation(len(rows))[:_TRIAL_ROWS])
+        if not rows.testable.any():
+            return
         points, targets = self._points(rows), rows.targets.toarray()
 
         def right(kernel: Kernel) -> Floats:
@@ -111,12 +113,13 @@ class KernelSolver:
         def with_centroids(ridge: Floats, positions: Ints) -> Floats:
             return ridge + centroids.held_out(points.vectors[positions], rows.targets[positions].toarray())
 
-        held_out = ordered.held_out(with_centroids(solution.held_out, solution.tested), solution.tested)
+        fair = rows.testable[solution.tested]
+        held_out = ordered.held_out(with_centroids(solution.held_out[fair], solution.tested[fair]), solution.tested[fair])
         class_held_out = None
         if is_exact and by_class:
             decisions = with_centroids(solution.class_held_out, ordered.class_members())
             class_held_out = ordered.class_held_out(decisions)
-        tested = solution.tested[rows.testable[solution.tested]]
+        tested = solution.tested[(rows.testable & rows.in_scope)[solution.tested]]
         return Solved(classifier, ordered, tested, held_out, class_held_out, centroids)
 
     def _points(self, rows: Rows) -> Points:

@@ -42,7 +42,7 @@ ACTIONS = [
         r"off|disable|deactivate|shut ?down",
         r"(?:day|days|time|pay|paid|take|takes|cross|call|drop|log|sign) off",
     ),
-    _actions("add insert append", "remove delete erase take_off cross_off"),
+    _actions("add insert append", r"remove delete erase (?:take|cross|tick|strike)[\w\s]{1,40}?off"),
     _actions("block lock freeze suspend", "unblock unlock unfreeze unsuspend reactivate"),
     _actions("open", "close shut", r"(?:when|what time|how late|until)\b.*|close (?:to|by)"),
     _actions(
@@ -66,5 +66,24 @@ _ASKING = (
     r"(?:^\W{0,9}|[,.!?] )(?:(?:please|pls|just|now|can you|could you|can i|how (?:do|can) i|how to|help me|"
     r"i (?:want|need|have|would like|'d like)(?: you)? to|i'd like to|i wanna) ){0,3}"
 )
-UNDOING = rf"{_ASKING}(?:cancel|stop|abort|undo|revoke|reverse|call off|delete|remove) (?=\w)"
-"""A request to take something back. It is the opposite of any intent that never takes anything back."""
+_UNDO = "cancel|stop|abort|undo|revoke|reverse|call off|delete|remove"
+DOING = Antonyms(
+    rf"{_ASKING}(?:set|create|start|book|schedule|add|make|place|(?:turn|switch) on|enable) (?=\w)\w+",
+    rf"{_ASKING}(?:{_UNDO}|clear|disable|(?:turn|switch) off) (?=\w)\w+",
+    "(?!)",
+)
+"""Requests to set something up, and to take it back."""
+
+UNDOING = Antonyms("(?!)", rf"{_ASKING}(?:{_UNDO}) (?=\w)\w+", "(?!)")
+TAKES_BACK = r"\b(?:off|block|freeze|no|not|lost|stolen|refund|return|pause)\b"
+"""A request to take something back is the opposite of any intent that has none of these words."""
+
+_QUESTION = r"^\W{0,9}(?:is|are|was|were|did|has|have(?= i| you| we)|what|which|when|who|where|why)\b"
+ASKING_ABOUT = Antonyms(
+    rf"{_ASKING}(?:{_UNDO}|turn|switch|set|send|transfer|pay|add|put|block|lock|book|order|play|start|call|"
+    r"create|buy|change|dim|open|close|move|wake|clear)\b",
+    _QUESTION,
+    r"^\W{0,9}(?:is it (?:possible|ok)|is there a(?:ny)? way|are you able|what (?:about|if)|why (?:not|don't)|"
+    r"(?:what|where) (?:do|should|can) i|when \w+ \w+.*,)",
+)
+"""A command, and a question about the same thing: "did I send it" must not send it."""

@@ -42,7 +42,7 @@ def fit_rescorers(job: Job, encoder: Encoder, decider: Decider, centroids: Float
             _alphabet(vocabulary),
             {word: meant for word, meant in CHAT_SPELLINGS.items() if not vocabulary.public_words.get(word)},
             int(size * hyper.common_word_share),
-            hyper.sure_confidence,
+            hyper.sure_confidences[0],
             hyper.real_word_gain,
         ),
         ChatterFilter(
@@ -50,7 +50,7 @@ def fit_rescorers(job: Job, encoder: Encoder, decider: Decider, centroids: Float
             vocabulary,
             courtesies,
             decider.threshold(hyper.typical_share),
-            hyper.sure_confidence,
+            hyper.sure_confidences[1],
             hyper.new_word_share,
             hyper.story_gap,
             hyper.story_gain,
@@ -117,7 +117,7 @@ def _is_refusing(texts: Sequence[str], cues: RefusalCues) -> bool:
 
 def _polarities(job: Job, texts: list[list[str]], centroids: Floats) -> Iterator[Polarity]:
     hyper = job.hyperparameters
-    for antonyms in (*antonym_words.STATES, *antonym_words.ACTIONS):
+    for antonyms in (*antonym_words.STATES, *antonym_words.ACTIONS, antonym_words.DOING):
         sides = np.array([_side(antonyms, own, hyper.polar_share) for own in texts])
         for intent in sides.nonzero()[0].tolist():
             others, opposite = np.flatnonzero(sides == -sides[intent]), NO_OPPOSITE
@@ -130,11 +130,12 @@ def _polarities(job: Job, texts: list[list[str]], centroids: Floats) -> Iterator
                     opposite = nearest
             yield Polarity(intent, antonyms, int(sides[intent]), opposite)
 
-    undoing = Antonyms("(?!)", antonym_words.UNDOING + r"\w+", "(?!)")
-    takes_back = re.compile(rf"\b(?:{'|'.join(REVERSALS)}|off|block|freeze|no|not|lost|stolen|refund|return)\b")
+    takes_back = re.compile(rf"\b(?:{'|'.join(REVERSALS)})\b|{antonym_words.TAKES_BACK}")
     for intent, own in enumerate(texts):
         if not any(map(takes_back.search, own)):
-            yield Polarity(intent, undoing, 1, NO_OPPOSITE)
+            yield Polarity(intent, antonym_words.UNDOING, 1, NO_OPPOSITE)
+        if len(own) > 1 and _side(antonym_words.ASKING_ABOUT, ["", *own[1:]], hyper.polar_share) > 0:
+            yield Polarity(intent, antonym_words.ASKING_ABOUT, 1, NO_OPPOSITE)
 
 
 def _side(antonyms: Antonyms, texts: Sequence[str], min_share: float) -> int:

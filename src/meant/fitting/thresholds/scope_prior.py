@@ -35,7 +35,9 @@ def few_shot_allowances(job: Job, rows: Rows, decider: Decider, prior: Floats) -
     typical = min(typical_size(sizes), _FULL_INTENT)
     scarcity = np.maximum((sizes + 1) ** -0.5 - (typical + 1) ** -0.5, 0)
     gap = decider.threshold() - np.interp(DEFAULT_REJECT, SHARES, prior)
-    return (job.hyperparameters.few_shot_allowance * max(gap, 0) * scarcity).astype(np.float32)
+    smallness = np.log((typical_size(sizes) + 1) / (sizes + 1))
+    hyper = job.hyperparameters
+    return (hyper.few_shot_allowance * max(gap, 0) * scarcity + hyper.size_allowance * smallness).astype(np.float32)
 
 
 def _is_broad(job: Job) -> bool:

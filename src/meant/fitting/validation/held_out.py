@@ -1,7 +1,7 @@
 """Scores of rows that a model was not fitted to give its calibration, threshold and expected accuracy."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -20,30 +20,23 @@ from meant.runtime.summary import Estimate
 SHARES = np.linspace(0, 1, 201)
 _PRIOR_ROWS = 10
 _ENOUGH_DEV_ROWS = 200
-# New texts stray further than held-out training rows do, most of all in the far tail. Cutting that tail
-# shorter keeps what they lose within the share asked for.
-_CAUTIOUS_SHARES = np.interp(SHARES, (0, 0.05, 0.1, 1), (0, 0.03, 0.1, 1))
 
 
 @dataclass
 class HeldOut:
-    """Out-of-scope rows may be given; only in-scope ones are kept."""
+    """Held-out scores of in-scope rows. Of any out-of-scope rows given, only the scopes are kept."""
 
     scores: Floats
     """Rows by intents, before calibration."""
     scope: Floats
     targets: Floats
     multi_label: bool = False
-    from_dev: bool = False
-    """Whether the rows were gathered apart from the training rows."""
+    null_scope: Floats = field(default_factory=lambda: np.empty(0, np.float32))
 
     def __post_init__(self) -> None:
-        in_scope = self.targets.any(axis=1)
-        self.scores, self.scope, self.targets = (
-            self.scores[in_scope],
-            self.scope[in_scope],
-            self.targets[in_scope],
-        )
+        if not (in_scope := self.targets.any(axis=1)).all():
+            self.null_scope = np.append(self.null_scope, self.scope[~in_scope])
+            self.scores, self.scope, self.targets = self.scores[in_scope], self.scope[in_scope], self.targets[in_scope]
 
     @classmethod
     def joined(cls, parts: Sequence["HeldOut"]) -> Self:
@@ -51,6 +44,7 @@ class HeldOut:
             np.concatenate([part.scores for part in parts]),
             np.concatenate([part.scope for part in parts]),
             np.concatenate([part.targets for part in parts]),
+            null_scope=np.concatenate([part.null_scope for part in parts]),
         )
 
     def take(self, rows: Bools) -> "HeldOut":
@@ -58,7 +52,8 @@ class HeldOut:
 
     def with_dev(self, dev: "HeldOut") -> "HeldOut":
         """Dev rows are the better guide to new texts, once there are enough of them."""
-        return replace(dev, from_dev=True) if len(dev.scope) >= _ENOUGH_DEV_ROWS else self.joined([self, dev])
+        chosen = dev if len(dev.scope) >= _ENOUGH_DEV_ROWS else self.joined([self, dev])
+        return replace(chosen, null_scope=np.append(self.null_scope, dev.null_scope))
 
     def calibration(self, prior_scale: float = 1.0) -> Calibration:
         """`prior_scale` turns such scores into logits as a rule, and counts while rows are few."""
@@ -72,8 +67,7 @@ class HeldOut:
         """
         rows = len(self.scope)
         # At Weibull's positions, the expected share of new texts below a quantile is the share asked for.
-        shares = SHARES if self.from_dev else _CAUTIOUS_SHARES
-        quantiles = np.quantile(self.scope, shares, method="weibull") if rows else np.zeros_like(SHARES)
+        quantiles = np.quantile(self.scope, SHARES, method="weibull") if rows else np.zeros_like(SHARES)
         if prior is not None:
             quantiles += (prior - quantiles) * _PRIOR_ROWS / (_PRIOR_ROWS + rows)
         return Decider(quantiles, reject, self.multi_label)

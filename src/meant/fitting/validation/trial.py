@@ -32,13 +32,16 @@ class Learned(NamedTuple):
     curves: dict[str, list[float]]
 
 
-def hold_out(job: Job) -> Job:
-    """The job with its in-scope dev rows. If they are few, training rows join them."""
+def hold_out(job: Job, nulls: bool = False) -> Job:
+    """The job with its in-scope dev rows. If they are few, training rows join them.
+
+    With `nulls`, a share of the out-of-scope training rows joins them too, to set the threshold.
+    """
     examples = all_rows(job).data.examples
     dev = [example for example in job.dev if example.intents]
     held: set[str] = set()
     if len(dev) < _ENOUGH_DEV_ROWS:
-        rows = with_near_duplicates_grouped(to_rows(examples, job.intents))
+        rows = with_near_duplicates_grouped(to_rows([each for each in examples if nulls or each.intents], job.intents))
         folds = stratified_folds(
             rows, max(_FOLDS, len(rows) // max(_MAX_HELD_ROWS, 3 * len(job.intents))), job.seed
         )
@@ -72,18 +75,17 @@ def to_fit(
     typical = np.median(held_out_on(classifier, sample).scope)
     decider = held_out.decider(reject, typical + abs(typical) * (_PRIOR_SCOPE - 1))
     name = classifier.encoder.name if isinstance(classifier.encoder, Encoder) else None
-    return Fit(classifier, decider, held_out.estimate(job.intents), name, learned.curves)
+    return Fit(classifier, decider, held_out.estimate(job.intents), name, learned.curves, held_out)
 
 
 def fit_by_trial(job: Job, learn: Callable[[Job], Learned], reject: float | None = DEFAULT_REJECT) -> Fit:
     """Small data cannot spare rows, so a trial model is measured, and then a like one learns every row."""
-    trial = hold_out(job)
+    trial = hold_out(job, nulls=reject is not None)
     again = is_worth_repeating(job, trial)
     if again:
         log.info("Training twice: first without %s, to measure on them.", counted(len(trial.dev), "row"))
-    learned = learn(replace(trial, dev=[]) if again else trial)
+    learned = learn(replace(trial, dev=[] if again else [each for each in trial.dev if each.intents]))
     held_out = held_out_on(learned.classifier, to_rows(trial.dev, job.intents))
-    held_out.from_dev = len(trial.data.examples) == len(job.data.examples)
     return to_fit(job, learn(all_rows(job)) if again else learned, held_out, reject)
 
 

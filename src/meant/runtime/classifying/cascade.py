@@ -24,6 +24,8 @@ class Cascade(Predictor, kind="cascade"):
     thresholds: Floats
     """Rising scope thresholds, from none at all. Above the last, every text takes the full path."""
     min_scopes: Floats
+    scope_map: list[float]
+    """An offset and a factor, from the first stage's scope to the full model's."""
 
     def score(self, texts: Sequence[str], request: Request) -> Scores:
         level = self.thresholds.searchsorted(request.threshold - 1e-6)
@@ -35,8 +37,8 @@ class Cascade(Predictor, kind="cascade"):
         is_open = (margin(decisions[:, :-1]) < self.min_margin) | (scores.scope < self.min_scopes[level])
         if request.allowed is not None:  # the margins were fitted to a choice among all intents
             is_open |= ~request.allowed.all(axis=1)
-        # The two stages' scopes are on different scales, and a settled text is in scope on both.
-        scores.scope = np.maximum(scores.scope, request.threshold, dtype=float)
+        offset, factor = self.scope_map
+        scores.scope = np.maximum(offset + factor * scores.scope, request.threshold, dtype=float)
         if self.full.tagger and request.slots:  # slots are read from the encoder's states
             settled = np.flatnonzero(~is_open).tolist()
             is_open[settled] = self.full.tagger.could_tag(

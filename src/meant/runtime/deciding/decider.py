@@ -1,11 +1,12 @@
 """From scores to an answer or null."""
 
 from collections.abc import Sequence
+from functools import cache
 from dataclasses import dataclass
 
 import numpy as np
 
-from meant.core.arrays import Bools, Floats
+from meant.core.arrays import Bools, Floats, sigmoid
 from meant.core.errors import UsageError
 from meant.core.prediction import Prediction, Ranked
 from meant.runtime.predictor import Request, Scores
@@ -29,6 +30,19 @@ def likely_intents(probabilities: Floats) -> Bools:
     return probabilities >= np.minimum(probabilities.max(axis=-1, keepdims=True), 0.5)
 
 
+def scope_features(quantiles: Floats, scope: Floats) -> Floats:
+    """For each text: 1, and the logit of its scope's quantile among in-scope texts."""
+    features = np.ones((len(scope), 2))
+    features[:, 1] = np.interp(scope, quantiles, _quantile_logits(len(quantiles)))
+    return features
+
+
+@cache
+def _quantile_logits(count: int) -> Floats:
+    shares = (np.arange(count) + 1) / (count + 1)
+    return np.log(shares / (1 - shares))
+
+
 @dataclass(eq=False, repr=False)
 class Decider(Part, kind="decider"):
     scope_quantiles: Floats
@@ -36,6 +50,8 @@ class Decider(Part, kind="decider"):
     reject: float | None = DEFAULT_REJECT
     """None keeps the method's own rule, which is that a scope under 0 is out."""
     multi_label: bool = False
+    scope_weights: Floats | None = None
+    """On `scope_features`: the log odds that a text is in scope. They count unless nothing is rejected."""
 
     def threshold(self, reject: float | None = None) -> float:
         """A text whose scope is under this is out of scope."""
@@ -56,6 +72,9 @@ class Decider(Part, kind="decider"):
         order = np.argsort(-probabilities, axis=1, kind="stable")[:, : request.top]
         confidences = probabilities[np.arange(len(texts))[:, None], order].astype(float)
         accepted = scores.scope >= max(request.threshold, _LOWEST_SCOPE)
+        if self.scope_weights is not None and request.threshold > -np.inf:
+            in_scope = sigmoid(scope_features(self.scope_quantiles, scores.scope) @ self.scope_weights)
+            confidences *= np.maximum(in_scope, 1e-3)[:, None]
         # A null answer says that the best intent is probably wrong, so its confidence must say so too.
         ceilings = np.where(accepted, 1, _HIGHEST_NULL_CONFIDENCE)[:, None]
         confidences = (confidences * (ceilings / np.maximum(confidences[:, :1], ceilings))).round(6)

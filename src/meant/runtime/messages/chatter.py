@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -146,18 +147,22 @@ class ChatterFilter(Rescorer, kind="chatter-filter"):
         """Those texts that have clauses on another subject, with these blanked out."""
         parted = {row: spans for row, text in texts.items() if len(spans := clauses(text)) > 1}
         suspects = {row: [self._is_new(texts[row][a:b]) for a, b in spans] for row, spans in parted.items()}
-        parted = {row: spans for row, spans in parted.items() if any(suspects[row])}
-        if not parted:
-            return []
+        found = [
+            (row, blanked(texts[row], compress(spans, suspects[row])))
+            for row, spans in parted.items()
+            if sum(suspects[row]) == 1
+        ]
+        if not (parted := {row: spans for row, spans in parted.items() if sum(suspects[row]) > 1}):
+            return found
         rows = [row for row, spans in parted.items() for _ in spans]
         alone = score_variants(score, [texts[row][a:b] for row in parted for a, b in parted[row]], rows, request)
         scopes = np.where(self.courtesies[best_intents(alone, request.take(rows))], 0, alone.scope)
-        found, first = [], 0
+        first = 0
         for row, spans in parted.items():
             own, first = scopes[first : first + len(spans)], first + len(spans)
             is_story = (own < own.max() - self.story_gap) & suspects[row]
             if is_story.any():
-                found.append((row, blanked(texts[row], [spans[at] for at in is_story.nonzero()[0]])))
+                found.append((row, blanked(texts[row], compress(spans, is_story))))
         return found
 
     def _is_new(self, clause: str) -> bool:

@@ -33,7 +33,7 @@ class Antonyms(Part, kind="antonyms"):
     def _words(self) -> re.Pattern[str]:
         negator = rf"(?P<negator>(?:{self.negator})(?: \w+){{0,3}}? )?" if self.negator else "(?P<negator>)"
         sides = f"(?P<negative>{self.negative})|(?P<positive>{self.positive})"
-        return re.compile(rf"\b(?:(?:{self.exceptions})|{negator}(?:{sides}))(?![\w'])")
+        return re.compile(rf"(?:^|\b)(?:(?:{self.exceptions})|{negator}(?:{sides}))(?![\w'])")
 
     def sides(self, lower: str) -> set[int]:
         """1 if the text has a positive word, and -1 if it has a negative one."""

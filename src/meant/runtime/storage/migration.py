@@ -50,6 +50,11 @@ def _rewritten(description: Any, steps: dict[str, Step]) -> Any:
             return description
 
 
+def _cascade(part: Description) -> None:
+    renaming(quick="first_stage", least_lead="min_margin", least_scopes="min_scopes")(part)
+    part["fields"]["scope_map"] = [0.0, 1.0]
+
+
 def _classifier(part: Description) -> None:
     fields = part["fields"]
     encoder, head, ngrams, tagger = (fields.pop(name) for name in ("encoder", "head", "ngrams", "tagger"))
@@ -72,7 +77,7 @@ def _any_length(part: Description) -> None:
 
 _FROM_FORMAT_1: dict[str, Step] = {
     "any-length": _any_length,
-    "cascade": renaming(quick="first_stage", least_lead="min_margin", least_scopes="min_scopes"),
+    "cascade": _cascade,
     "classifier": _classifier,
     "ngram-scorer": renaming("ngram-block"),
     "ngrams": renaming(rarity="idf"),

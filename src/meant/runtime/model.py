@@ -22,6 +22,7 @@ from meant.runtime.deciding.rescorer import Rescorer
 from meant.runtime.encoding.encoder import Encoder
 from meant.runtime.inputs import Input, checked_batches, checked_input
 from meant.runtime.long_texts.reader import EarlyPredictor, Reader
+from meant.runtime.messages.splitting import Splitter, add_requests, for_parts
 from meant.runtime.predictor import DEFAULT_TOP, Predictor, Request, Scores
 from meant.runtime.storage.folder import blaming, damaged, load_folder, save_folder
 from meant.runtime.storage.packing import content_hash, pack
@@ -39,6 +40,7 @@ class Model(Part, kind="model"):
     summary: Summary
     rescorers: list[Rescorer] = field(default_factory=list)
     refiners: list[Refiner] = field(default_factory=list)
+    splitter: Splitter = field(default_factory=Splitter)
     endpoint: str | None = field(default=None, init=False)
     """Where an `llm` model sends texts. It is never saved."""
     unverified_source: Path | None = field(default=None, init=False)
@@ -207,7 +209,11 @@ class Model(Part, kind="model"):
                 self.check_context(context)
             request = replace(request, contexts=contexts, allowed=self._allowed(contexts))
         with _doubting(self.unverified_source) if self.unverified_source else nullcontext():
-            answers = self._answer([text for text, _ in filled], request)
+            texts = [text for text, _ in filled]
+            answers = self._answer(texts, request)
+            if request.split:
+                parts = for_parts(request, self.decider)
+                add_requests(answers, self.splitter.cuts(texts, parts, self.score, self.decider), parts, self._answer)
         if len(filled) == len(batch):
             return answers
         remaining = iter(answers)

@@ -23,6 +23,7 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "one n-gram weight": {"ngram_weights": (0.3, 0.3)},
     "no n-grams": {"ngram_weights": (0, 0)},
     "no nonsense": {"nonsense_target": 1e-6},
+    "no logit adjustment": {"logit_adjustment": 0},
     "no size allowance": {"size_allowance": 0},
     "no few-shot allowance": {"few_shot_allowance": 0},
     "one default share to reject": {"default_rejects": (0.05, 0.05)},
@@ -49,7 +50,11 @@ def tasks(data: Path) -> Iterator[Task]:
         yield Task(f"{name}, 20 imbalanced intents", _at_most(examples(data, name, "train"), sizes), mixed)
     yield Task("hint3-curekart", examples(data, "hint3-curekart", "train"), curekart_halves(data)[0])
     for name in ("atis-asr", "trec6-asr"):
-        yield Task(f"{name}, 1,500 rows", Random(0).sample(examples(data, name, "train"), 1500), examples(data, name, "dev"))
+        yield Task(
+            f"{name}, 1,500 rows",
+            Random(0).sample(examples(data, name, "train"), 1500),
+            examples(data, name, "dev"),
+        )
 
 
 def _at_most(rows: list[Example], sizes: dict[str, int]) -> list[Example]:
@@ -64,7 +69,9 @@ def _at_most(rows: list[Example], sizes: dict[str, int]) -> list[Example]:
 
 def run(task: Task, changes: dict[str, Any]) -> dict[str, float]:
     recipe = Recipe.checked("fast", {"cascade": False})
-    model = replace(recipe, hyperparameters=replace(recipe.hyperparameters, **changes)).train(Dataset(task.train))
+    model = replace(recipe, hyperparameters=replace(recipe.hyperparameters, **changes)).train(
+        Dataset(task.train)
+    )
     pairs = list(zip(task.dev, model.predict_many(row.text for row in task.dev), strict=True))
     closed = [each.ranking[0].intent == row.intent for row, each in pairs if in_scope([row]) and each.ranking]
     return {

@@ -5,7 +5,9 @@ from hypothesis import strategies as st
 
 from meant.core.text import canonical, is_blank, printable, readable
 from meant.fitting.ngrams import fit_ngrams, ngram_matrix
-from meant.runtime.text.ngrams import count_ngrams
+from meant.runtime.text.ngrams import Hasher
+
+count_ngrams = Hasher().count
 
 any_text = st.text(st.characters(exclude_categories=()), max_size=30)
 quick = settings(max_examples=100, deadline=None, derandomize=True)

@@ -1,7 +1,7 @@
 """Why a model answered as it did: delete each word in turn, and see how far the answer moves."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
@@ -11,16 +11,19 @@ import regex
 from meant.analysis.neighbours import Neighbour, Neighbours
 from meant.core.arrays import Floats
 from meant.core.batches import batches
+from meant.core.dataset import OUT_OF_SCOPE
 from meant.core.prediction import Prediction
 from meant.core.scripts import UNSPACED
 from meant.core.text import is_blank
+from meant.runtime.messages.words import MAX_CHARACTERS
 from meant.runtime.model import Model
 from meant.runtime.predictor import DEFAULT_TOP, Request, Scores
+from meant.runtime.slots.explanation import MatchNote, explain_matches
 
 _WORD = regex.compile(rf"(?V1)[\w--[{UNSPACED}]]+(?:['’]\p{{L}}+)*|(?=[\w\p{{S}}?])\X")
 _NEAREST = 5
-# Each deletion reads the whole text again, so a long text gets fewer of them.
-_CHARACTERS_TO_READ = 200_000
+# Each deletion reads the whole text again, so a long text gets fewer of them. Bytes follow tokens in any script.
+_BYTES_TO_READ = 200_000
 _FEWEST_DELETIONS = 8
 
 Run = tuple[int, int]
@@ -55,12 +58,18 @@ class Explanation:
     """Strongest support first."""
     nearest: list[Neighbour]
     closest: Closest | None
+    notes: list[str] = field(default_factory=list)
+    """Sentences on what changed the answer: corrections, refusals, opposites and chatter."""
+    matches: list[MatchNote] = field(default_factory=list)
+    """Each match of a lookup or a pattern, and why it did or did not become a slot."""
 
     def to_dict(self) -> dict[str, Any]:
         return self.prediction.to_dict() | {
             "words": [asdict(word) for word in self.words],
             "nearest": [asdict(neighbour) for neighbour in self.nearest],
             "closest": self.closest and asdict(self.closest),
+            "notes": self.notes,
+            "matches": [asdict(match) for match in self.matches],
         }
 
 
@@ -92,13 +101,31 @@ def explain_text(
             weights += [whole - (of_nothing if is_blank(each) else next(left)) for each in texts]
         return dict(zip(runs, weights, strict=True))
 
-    deletions = max(_FEWEST_DELETIONS, _CHARACTERS_TO_READ // len(text))
+    deletions = max(_FEWEST_DELETIONS, _BYTES_TO_READ // len(text.encode(errors="replace")))
     words = []
     for (first, last), weight in _weigh_runs(len(spans), deletions, weigh).items():
         start, end = spans[first][0], spans[last - 1][1]
         words.append(Influence(text[start:end], start, end, round(weight, 4)))
     words.sort(key=lambda word: (-word.weight, word.start))
-    return Explanation(prediction, words, nearest, _closest(model, prediction, float(scores.scope[0])))
+    notes, scope = _rescoring_notes(model, text, prediction, reject)
+    closest = _closest(model, prediction, scope)
+    return Explanation(prediction, words, nearest, closest, notes, explain_matches(model, prediction))
+
+
+def _rescoring_notes(
+    model: Model, text: str, prediction: Prediction, reject: float | None
+) -> tuple[list[str], float]:
+    """What each rescorer changed, and the scope that the text ends with."""
+    request = replace(model.request(reject=reject, top=1), thorough=True)
+    steps = range(len(model.rescorers) + 1) if len(text) <= MAX_CHARACTERS else [0]
+    scores = [model.score([text], request, step) for step in steps]
+    answers = [model.decide([text], each, request, steps=0)[0].intent or OUT_OF_SCOPE for each in scores]
+    notes = [f'It read "{each.text}" as "{each.corrected}".' for each in prediction.corrections]
+    notes += [f"The text turns down {intent}." for intent in prediction.negated]
+    for rescorer, (before, after) in zip(model.rescorers, pairwise(answers), strict=False):
+        if before != after:
+            notes.append(f"{rescorer.effect} changed the answer from {before} to {after}.")
+    return notes, float(scores[-1].scope[0])
 
 
 def exact_request(model: Model) -> Request:
@@ -152,7 +179,7 @@ def _divided(run: Run, parts: int) -> list[Run]:
 
 
 def _closest(model: Model, prediction: Prediction, scope: float) -> Closest | None:
-    if prediction.intent is not None or not prediction.ranking:
+    if prediction.intent is not None or not prediction.ranking or scope == -np.inf:
         return None
     quantiles = model.decider.scope_quantiles
     share = float(np.interp(scope, quantiles, np.linspace(0, 1, len(quantiles))))

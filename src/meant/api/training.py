@@ -43,8 +43,10 @@ def train(
     from meant.methods.slots import with_value_options
     from meant.methods.training import Recipe
 
-    recipe = Recipe.checked(method, settings, None if encoder is None else os.fspath(encoder), reject, seed, precision)
-    dataset = read(Dataset() if data is None else data, **reading)
+    recipe = Recipe.checked(
+        method, settings, None if encoder is None else os.fspath(encoder), reject, seed, precision
+    )
+    dataset = Dataset() if data is None else read(data, **reading)
     return recipe.train(
         with_value_options(dataset, values, locale),
         dev=[] if dev is None else read(dev, **reading).examples,

@@ -59,6 +59,8 @@ def _verdict(result: "Explanation") -> list[str]:
     else:
         lines = [f"{OUT_OF_SCOPE}."]
     lines += [f"{question}: {value}" for question, value in (prediction.labels or {}).items()]
+    lines += result.notes
+    lines += [f'"{match.text}" matches {match.entity}. {match.reason}' for match in result.matches]
     if len(prediction.ranking) > 1:
         lines.append(
             "Next: " + ", ".join(f"{each.intent} {each.confidence:.2f}" for each in prediction.ranking[1:])

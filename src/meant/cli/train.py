@@ -43,6 +43,7 @@ def train(
     **reading: Unpack[ReadOptions],
 ) -> None:
     """Train a model on examples, on label names, or on both."""
+    from meant.methods.slots import slot_kinds
     from meant.runtime.storage.folder import check_replaceable
 
     started = time.perf_counter()
@@ -67,6 +68,7 @@ def train(
     lines = [
         f"Saved the {method} model in {output}, after {time.perf_counter() - started:.1f} s.",
         _learned(model.summary, len(model.intents)),
+        *_kinds(slot_kinds(model)),
         *_accuracy(model.summary),
         *_rejection(model.summary, model.decider.reject),
     ]
@@ -83,6 +85,11 @@ def _learned(summary: "Summary", intents: int) -> str:
     if summary.out_of_scope_examples:
         learned += f", {summary.out_of_scope_examples:,} of them out of scope"
     return learned + (f", on {summary.encoder}." if summary.encoder else ".")
+
+
+def _kinds(kinds: dict[str, str]) -> Iterator[str]:
+    if kinds:
+        yield f"Slots with a parsed value: {', '.join(f'{slot} ({kind})' for slot, kind in kinds.items())}."
 
 
 def _accuracy(summary: "Summary") -> Iterator[str]:

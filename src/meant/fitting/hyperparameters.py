@@ -17,7 +17,8 @@ class Hyperparameters:
     """The cosine to a class mean generalises further from a few examples than the kernel does."""
     few_shot_boost: float = 1.4
     """An intent with fewer examples than the median leans more on its centroid."""
-    logit_adjustment: float = 0.0
+    logit_adjustment: float = 0.02
+    """A head start for small intents. More helps where traffic is even, and harms where it follows the sizes."""
 
     # Augmentation
 
@@ -36,7 +37,6 @@ class Hyperparameters:
     pseudo_label_share: float = 0.9
     """With no examples, the texts least like their intent are left out."""
     pseudo_label_reject: float = 0.5
-    pseudo_null: float = 0.0
     """With examples, a text is pseudo-labelled only over this quantile of scope: half may be out of scope."""
 
     # Calibration and thresholds
@@ -45,8 +45,8 @@ class Hyperparameters:
     """The prior of the factor that turns scores into logits. It counts while held-out rows are few."""
     self_trained_logit_scale: float = 9.5
     """Pseudo-labels widen every margin without making the answer surer."""
-    size_allowance: float = 0.06
-    """Scores rise with the log of an intent's size. This takes that out of the scope, and not the ranking."""
+    size_allowance: float = 0.045
+    """Scores rise with the log of an intent's size. This takes the rest of that out of the scope alone."""
     few_shot_allowance: float = 0.7
     """An intent with few examples scores low even when right, so its threshold moves toward the prior."""
 

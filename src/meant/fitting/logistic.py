@@ -57,7 +57,11 @@ def fit_logistic_classifier(job: Job, encoder: Encoder | None, settings: Logisti
     held_out = held_out.with_dev(held_out_on(classifier, to_rows(job.dev, job.intents)))
     classifier.calibration = held_out.calibration()
     return Fit(
-        classifier, held_out.decider(), held_out.estimate(job.intents), encoder.name if encoder else None, held_out=held_out
+        classifier,
+        held_out.decider(),
+        held_out.estimate(job.intents),
+        encoder.name if encoder else None,
+        held_out=held_out,
     )
 
 

@@ -23,7 +23,9 @@ def fit(job: Job, settings: Settings) -> Fit:
     encoder = choose_encoder(job)
     # The first stage knows neither pseudo-labelled nor concatenated rows.
     cascade = settings.cascade and not (job.unlabelled or job.data.is_multi_label)
-    kernel = fit_kernel_classifier(job, encoder, by_class=cascade and len(job.data.examples) > len(job.intents))
+    kernel = fit_kernel_classifier(
+        job, encoder, by_class=cascade and len(job.data.examples) > len(job.intents)
+    )
     estimate = kernel.fit.estimate
     if key_sentences := find_key_sentences(job, encoder, estimate):
         kernel, estimate = fit_kernel_classifier(key_sentences.job, encoder), key_sentences.estimate

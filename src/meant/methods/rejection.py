@@ -63,7 +63,9 @@ def _dev_traffic(model: Model, job: Job) -> Traffic:
     """The dev rows, in the mix that they come in, as the whole model scores them."""
     dev, own = job.dev[:: len(job.dev) // _MAX_DEV_ROWS + 1], rejection.out_of_scope_columns(job)
     request = Request(threshold=model.decider.threshold(), slots=False, thorough=True)
-    scored = [model.score([each.text for each in some], request) for some in batches(dev, lambda e: len(e.text))]
+    scored = [
+        model.score([each.text for each in some], request) for some in batches(dev, lambda e: len(e.text))
+    ]
     best, targets = np.concatenate([each.probabilities.argmax(axis=1) for each in scored]), job.targets(dev)
     return Traffic(
         np.concatenate([each.scope for each in scored]),

@@ -93,7 +93,9 @@ class Recipe:
             job.intents,
             fit.predictor,
             fit.decider,
-            summary, fit.rescorers, [*slot_refiners(job, self.method), *fit.refiners],
+            summary,
+            fit.rescorers,
+            [*slot_refiners(job, self.method), *fit.refiners],
         )
         if not self.method.abstains:
             set_rejection(model, job, fit.held_out, self.reject, self.precision)

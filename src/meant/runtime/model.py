@@ -213,7 +213,9 @@ class Model(Part, kind="model"):
             answers = self._answer(texts, request)
             if request.split:
                 parts = for_parts(request, self.decider)
-                add_requests(answers, self.splitter.cuts(texts, parts, self.score, self.decider), parts, self._answer)
+                add_requests(
+                    answers, self.splitter.cuts(texts, parts, self.score, self.decider), parts, self._answer
+                )
         if len(filled) == len(batch):
             return answers
         remaining = iter(answers)

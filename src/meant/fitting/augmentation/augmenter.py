@@ -27,7 +27,9 @@ class Augmenter:
         sources = {repeat_key(each.text): groups[text.casefold()] for each, text in made if text}
         self.varied = to_rows([each for each, _ in made], job.intents)
         """Examples with other slot values. Each is held out with the example that it was made from."""
-        self.varied.groups = np.array([sources.get(text.casefold(), NO_GROUP) for text in self.varied.texts], int)
+        self.varied.groups = np.array(
+            [sources.get(text.casefold(), NO_GROUP) for text in self.varied.texts], int
+        )
         self.varied.sample_weight *= job.hyperparameters.slot_value_weight
 
     def augment(self, rows: Rows) -> Rows:

@@ -39,7 +39,9 @@ def _listed(
     marked: list[tuple[Example, Span]], values: list[str], is_exclusive: bool, random: Random
 ) -> Iterator[tuple[Example, str | None]]:
     """Each value in some example, and also alone if an example shows that a value alone has this intent."""
-    stands_alone = is_exclusive and any(span.end - span.start == len(example.text) for example, span in marked)
+    stands_alone = is_exclusive and any(
+        span.end - span.start == len(example.text) for example, span in marked
+    )
     for value in values:
         yield _filled(*random.choice(marked), value)
         if stands_alone:

@@ -72,7 +72,10 @@ def _self_train(learner: Learner, solved: Solved, before: _Validated, unlabelled
     """Solves again with pseudo-labelled rows. `tested` stays, since each row has a say in their labels."""
     job, hyper, rows = learner.job, learner.job.hyperparameters, solved.sorted.rows
     if len(before.held_out.scope) >= _MIN_PROBES:
-        probes, min_scope = [], before.held_out.decider(prior=before.scope).threshold(hyper.pseudo_label_reject)
+        probes, min_scope = (
+            [],
+            before.held_out.decider(prior=before.scope).threshold(hyper.pseudo_label_reject),
+        )
     else:  # nothing shows what is out of scope
         probes, min_scope = unlabelled[: min(len(unlabelled) // 10, _MAX_PROBES)], -np.inf
     guessed = pseudo_labelled_rows(unlabelled[len(probes) :], solved, learner.solver, hyper, min_scope)
@@ -100,7 +103,9 @@ def _set_thresholds(learner: Learner, validated: _Validated) -> Fit:
     classifier.calibration = held_out.calibration(logit_scale)
     own = out_of_scope_columns(learner.job)
     served = ~held_out.targets[:, own].any(axis=1)
-    allowances = few_shot_allowances(learner.job, learner.rows, held_out.take(served).decider(prior=scope), scope)
+    allowances = few_shot_allowances(
+        learner.job, learner.rows, held_out.take(served).decider(prior=scope), scope
+    )
     classifier.scope_rule = TopScore(allowances)
     held_out = replace(held_out, scope=held_out.scope + allowances[held_out.scores.argmax(axis=1)])
     estimate = _estimate(learner, tested, classifier.calibration)

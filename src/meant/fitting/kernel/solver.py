@@ -114,7 +114,9 @@ class KernelSolver:
             return ridge + centroids.held_out(points.vectors[positions], rows.targets[positions].toarray())
 
         fair = rows.testable[solution.tested]
-        held_out = ordered.held_out(with_centroids(solution.held_out[fair], solution.tested[fair]), solution.tested[fair])
+        held_out = ordered.held_out(
+            with_centroids(solution.held_out[fair], solution.tested[fair]), solution.tested[fair]
+        )
         class_held_out = None
         if is_exact and by_class:
             decisions = with_centroids(solution.class_held_out, ordered.class_members())

@@ -2,7 +2,9 @@
 
 from meant.runtime.messages.opposites import Antonyms
 
-NEGATION = r"\b(?:(can|do|does|did|is|are|was|were|have|has|would|could|should)(?:n'?t|'t|not)|not|no longer)\b"
+NEGATION = (
+    r"\b(?:(can|do|does|did|is|are|was|were|have|has|would|could|should)(?:n'?t|'t|not)|not|no longer)\b"
+)
 IDIOMS = (
     r"\b(?:why not|not a problem|no (?:problem|worries|doubt)|not at all|(?:don'?t|do not|wouldn'?t) mind|"
     r"can'?t (?:wait|complain|thank)|couldn'?t (?:agree|be)|not only|not (?:sure|certain)|isn'?t it|"
@@ -58,7 +60,10 @@ ACTIONS = [
     _actions("next forward", "previous rewind"),
     _actions("upload import", "download export"),
     _actions("attach", "detach"),
-    *(_actions(verb, f"un{verb}") for verb in "mute install link pair follow like pin hide ban archive".split()),
+    *(
+        _actions(verb, f"un{verb}")
+        for verb in ["mute", "install", "link", "pair", "follow", "like", "pin", "hide", "ban", "archive"]
+    ),
     *(_actions(verb, f"dis{verb}") for verb in ("connect", "arm")),
 ]
 

@@ -34,7 +34,9 @@ def fit_rescorers(job: Job, encoder: Encoder, decider: Decider, centroids: Float
     vocabulary = fit_vocabulary(job, encoder)
     size = encoder.tokenizer.get_vocab_size()
     only_english = encoder.name == ENGLISH or size < _MAX_ENGLISH_VOCABULARY
-    courtesies = np.array([_share(not has_words(PLEASANTRIES.without(text)) for text in own) >= 0.5 for own in texts])
+    courtesies = np.array(
+        [_share(not has_words(PLEASANTRIES.without(text)) for text in own) >= 0.5 for own in texts]
+    )
     min_scope, cues = decider.threshold(hyper.clause_reject), refusal_cues(only_english)
     return [
         SpellingCorrector(
@@ -56,7 +58,10 @@ def fit_rescorers(job: Job, encoder: Encoder, decider: Decider, centroids: Float
             hyper.story_gain,
         ),
         OppositeCheck(
-            list(_polarities(job, texts, unit_rows(centroids))), antonym_words.NEGATION, antonym_words.IDIOMS, min_scope
+            list(_polarities(job, texts, unit_rows(centroids))),
+            antonym_words.NEGATION,
+            antonym_words.IDIOMS,
+            min_scope,
         ),
         RefusalCheck(
             cues,
@@ -96,7 +101,8 @@ def _texts_by_intent(job: Job) -> list[list[str]]:
             for intent in example.intents:
                 texts[intent].add(lowered(example.text))
     return [
-        [label_words(intent), *sorted(own)[:: len(own) // _MAX_TEXTS_AN_INTENT + 1]] for intent, own in texts.items()
+        [label_words(intent), *sorted(own)[:: len(own) // _MAX_TEXTS_AN_INTENT + 1]]
+        for intent, own in texts.items()
     ]
 
 
@@ -132,7 +138,7 @@ def _polarities(job: Job, texts: list[list[str]], centroids: Floats) -> Iterator
 
     takes_back = re.compile(rf"\b(?:{'|'.join(REVERSALS)})\b|{antonym_words.TAKES_BACK}")
     for intent, own in enumerate(texts):
-        if not any(map(takes_back.search, own)):
+        if sum(bool(takes_back.search(text)) for text in own) <= len(own) // 15:
             yield Polarity(intent, antonym_words.UNDOING, 1, NO_OPPOSITE)
         if len(own) > 1 and _side(antonym_words.ASKING_ABOUT, ["", *own[1:]], hyper.polar_share) > 0:
             yield Polarity(intent, antonym_words.ASKING_ABOUT, 1, NO_OPPOSITE)

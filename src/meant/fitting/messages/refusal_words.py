@@ -6,8 +6,34 @@ no cue here.
 
 from meant.runtime.messages.refusals import RefusalCues
 
-REVERSALS = """cancel cancelled canceled cancellation cancelling canceling stop abort undo revoke reverse revert
-    delete remove erase clear terminate close end quit unsubscribe disable deactivate rid scrap halt""".split()
+REVERSALS = [
+    "cancel",
+    "cancelled",
+    "canceled",
+    "cancellation",
+    "cancelling",
+    "canceling",
+    "stop",
+    "abort",
+    "undo",
+    "revoke",
+    "reverse",
+    "revert",
+    "delete",
+    "remove",
+    "erase",
+    "clear",
+    "terminate",
+    "close",
+    "end",
+    "quit",
+    "unsubscribe",
+    "disable",
+    "deactivate",
+    "rid",
+    "scrap",
+    "halt",
+]
 
 _DONT = r"(?:don'?t|do not|dnt|do'nt|don t)"
 _ADVERB = r"(?: (?:really|actually|even|just|honestly|definitely|absolutely|simply|currently|ever|also))*"
@@ -15,7 +41,21 @@ _LEAD_IN = r"please|pls|plz|just|and|but|so|no|nope|wait|actually|oh|ok|okay|hey
 _CLAUSE_START = rf"(?:^\W{{0,9}}|(?<=[,;:.!?(\n-])\s{{0,9}}|\b(?:{_LEAD_IN}) )"
 # After these words a negation is a condition, a question or a quotation.
 _NOT_EMBEDDED = "".join(
-    rf"(?<!\b{word} )" for word in "if when why that unless whether what say saying says something things".split()
+    rf"(?<!\b{word} )"
+    for word in [
+        "if",
+        "when",
+        "why",
+        "that",
+        "unless",
+        "whether",
+        "what",
+        "say",
+        "saying",
+        "says",
+        "something",
+        "things",
+    ]
 )
 _I = rf"(?:{_NOT_EMBEDDED}\b(?:i|we){_ADVERB} |{_CLAUSE_START})"
 _I_AM = rf"(?:{_NOT_EMBEDDED}\b(?:i'?m|i am|we'?re|we are|i was){_ADVERB} |{_CLAUSE_START})"
@@ -49,7 +89,9 @@ _ENGLISH = [
     rf"{_CLAUSE_START}(?:never ?mind|forget(?= about| the| my| that))(?: about)? (?=\w)",
     r"(?:^|(?<=[,;.!?]))\s{0,9}([\w' ]{3,60}?) (?:is|are) (?:not |no longer |un)(?:needed|necessary|wanted)\b",
 ]
-_ENGLISH_TRIGGER = r"n'?t\b|\bno\b|\bnot\b|never|refus|refrain|hold off|forget|decided|mind|unne|unwanted|n t\b"
+_ENGLISH_TRIGGER = (
+    r"n'?t\b|\bno\b|\bnot\b|never|refus|refrain|hold off|forget|decided|mind|unne|unwanted|n t\b"
+)
 
 _OTHER_LANGUAGES = {
     "es": [
@@ -57,7 +99,10 @@ _OTHER_LANGUAGES = {
         r"\bno (?:hace falta|es necesario|hay que)\b",
         rf"(?:{_CLAUSE_START}|por favor )no (?:me |le |lo |la |les )?(?!olvides|tienes|puedes|sabes)(\w{{2,}}[ea]s)\b",
     ],
-    "pt": [r"(?<!\bse )\b(?:já )?não (quero|preciso|desejo)\b", r"\bnão (?:precisa|é necessário|é preciso)\b"],
+    "pt": [
+        r"(?<!\bse )\b(?:já )?não (quero|preciso|desejo)\b",
+        r"\bnão (?:precisa|é necessário|é preciso)\b",
+    ],
     "it": [
         r"(?<!\bse )\bnon (voglio|desidero|mi serve|ho bisogno)\b",
         rf"{_CLAUSE_START}non (?!dimenticare)(\w{{2,}}(?:are|ere|ire))\b",

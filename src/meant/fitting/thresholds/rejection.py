@@ -26,8 +26,19 @@ _MISTAKES_TO_SEE = 5
 _TRAFFIC_MISTAKES = 1.6  # for each mistake on held-out examples, which are cleaner
 _OUT_OF_SCOPE_NAMES = frozenset(
     name.strip()
-    for name in """out of scope, outofscope, oos, out of domain, off topic, offtopic, fallback, nlu fallback,
-    fallback intent, default fallback intent, amazon fallback intent""".split(",")
+    for name in [
+        "out of scope",
+        " outofscope",
+        " oos",
+        " out of domain",
+        " off topic",
+        " offtopic",
+        " fallback",
+        " nlu fallback",
+        "\n    fallback intent",
+        " default fallback intent",
+        " amazon fallback intent",
+    ]
 )
 
 
@@ -52,7 +63,9 @@ def out_of_scope_columns(job: Job) -> list[int]:
 
 def by_intent_count(job: Job, values: tuple[float, float]) -> float:
     """The first value for a bot of few intents, and the second for one that has many."""
-    return float(np.interp(np.log(len(job.intents) or 1), np.log(job.hyperparameters.few_and_many_intents), values))
+    return float(
+        np.interp(np.log(len(job.intents) or 1), np.log(job.hyperparameters.few_and_many_intents), values)
+    )
 
 
 def traffic_of(job: Job, held_out: HeldOut) -> Traffic:
@@ -60,7 +73,9 @@ def traffic_of(job: Job, held_out: HeldOut) -> Traffic:
     own = out_of_scope_columns(job)
     is_null = np.append(held_out.targets[:, own].any(axis=1), np.ones(len(held_out.null_scope), bool))
     is_right = np.pad(held_out.right(), (0, len(held_out.null_scope)))
-    share = max(by_intent_count(job, job.hyperparameters.out_of_scope_shares), is_null.mean() if len(is_null) else 0)
+    share = max(
+        by_intent_count(job, job.hyperparameters.out_of_scope_shares), is_null.mean() if len(is_null) else 0
+    )
     weights = np.where(is_null, share / max(is_null.sum(), 1), (1 - share) / max((~is_null).sum(), 1))
     return Traffic(np.append(held_out.scope, held_out.null_scope), is_null, is_right, weights * len(weights))
 

@@ -37,7 +37,9 @@ def few_shot_allowances(job: Job, rows: Rows, decider: Decider, prior: Floats) -
     gap = decider.threshold() - np.interp(DEFAULT_REJECT, SHARES, prior)
     smallness = np.log((typical_size(sizes) + 1) / (sizes + 1))
     hyper = job.hyperparameters
-    return (hyper.few_shot_allowance * max(gap, 0) * scarcity + hyper.size_allowance * smallness).astype(np.float32)
+    return (hyper.few_shot_allowance * max(gap, 0) * scarcity + hyper.size_allowance * smallness).astype(
+        np.float32
+    )
 
 
 def _is_broad(job: Job) -> bool:

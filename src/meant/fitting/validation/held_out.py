@@ -36,7 +36,11 @@ class HeldOut:
     def __post_init__(self) -> None:
         if not (in_scope := self.targets.any(axis=1)).all():
             self.null_scope = np.append(self.null_scope, self.scope[~in_scope])
-            self.scores, self.scope, self.targets = self.scores[in_scope], self.scope[in_scope], self.targets[in_scope]
+            self.scores, self.scope, self.targets = (
+                self.scores[in_scope],
+                self.scope[in_scope],
+                self.targets[in_scope],
+            )
 
     @classmethod
     def joined(cls, parts: Sequence["HeldOut"]) -> Self:

@@ -41,7 +41,9 @@ def hold_out(job: Job, nulls: bool = False) -> Job:
     dev = [example for example in job.dev if example.intents]
     held: set[str] = set()
     if len(dev) < _ENOUGH_DEV_ROWS:
-        rows = with_near_duplicates_grouped(to_rows([each for each in examples if nulls or each.intents], job.intents))
+        rows = with_near_duplicates_grouped(
+            to_rows([each for each in examples if nulls or each.intents], job.intents)
+        )
         folds = stratified_folds(
             rows, max(_FOLDS, len(rows) // max(_MAX_HELD_ROWS, 3 * len(job.intents))), job.seed
         )

@@ -1,8 +1,8 @@
 """From scores to an answer or null."""
 
 from collections.abc import Sequence
-from functools import cache
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-
-
+from typing import ClassVar
 
 from meant.core.arrays import Ints
 from meant.runtime.deciding.decider import likely_intents
@@ -12,6 +11,9 @@ from meant.runtime.storage.part import Part
 
 
 class Rescorer(Part):
+    effect: ClassVar[str]
+    """What it does, as the subject of a sentence in `explain`."""
+
     def rescore(self, texts: Sequence[str], scores: Scores, request: Request, score: Score) -> None:
         """Changes the scores in place. `score` scores other texts, with the rescorers before this one."""
         raise NotImplementedError

@@ -16,7 +16,9 @@ from meant.runtime.messages.words import MAX_CHARACTERS, WORD, Span, blanked, ha
 from meant.runtime.predictor import Request, Score, Scores
 from meant.runtime.storage.part import Part
 
-_CLAUSE = re.compile(r"(?=\S)(?:(?![,;:.!?…]+(?:\s|$)|\s[-–—]+\s|\sanyway\b)[^\n，。！？])+[,;:.!?…，。！？]*")
+_CLAUSE = re.compile(
+    r"(?=\S)(?:(?![,;:.!?…]+(?:\s|$)|\s[-–—]+\s|\sanyway\b)[^\n，。！？])+[,;:.!?…，。！？]*"
+)
 _CAPITAL = re.compile(r"(?<= )[A-Z](?=[a-z])")
 _MAX_NAME_WORDS = 3
 
@@ -113,10 +115,14 @@ class ChatterFilter(Rescorer, kind="chatter-filter"):
     story_gain: float
     """The scope that leaving out a story must add."""
 
+    effect = "Leaving out the chatter round the request"
+
     def rescore(self, texts: Sequence[str], scores: Scores, request: Request, score: Score) -> None:
         before = best_intents(scores, request)
         is_typical = scores.scope >= self.typical_scope
-        is_sure = (scores.probabilities.max(axis=1) >= self.sure_confidence) & (scores.scope >= request.threshold)
+        is_sure = (scores.probabilities.max(axis=1) >= self.sure_confidence) & (
+            scores.scope >= request.threshold
+        )
         is_sure &= is_typical | ~self.courtesies[before]
         plain = {}
         for row, sure in enumerate(is_sure.tolist()):
@@ -129,7 +135,9 @@ class ChatterFilter(Rescorer, kind="chatter-filter"):
         found = [(row, text, 0.0) for row, text in unsure.items() if text != texts[row]]
         found += [(row, text, self.story_gain) for row, text in self._without_stories(unsure, request, score)]
         if found:
-            variants = score_variants(score, [text for _, text, _ in found], [row for row, _, _ in found], request)
+            variants = score_variants(
+                score, [text for _, text, _ in found], [row for row, _, _ in found], request
+            )
             reached = np.where(self.courtesies[before] & ~is_typical, -np.inf, scores.scope)
             for at, (row, _, cost) in enumerate(found):
                 if variants.scope[at] - cost > reached[row]:
@@ -143,7 +151,9 @@ class ChatterFilter(Rescorer, kind="chatter-filter"):
         ]
         retag(score, [plain[row] for row in stale], stale, scores, request)
 
-    def _without_stories(self, texts: dict[int, str], request: Request, score: Score) -> list[tuple[int, str]]:
+    def _without_stories(
+        self, texts: dict[int, str], request: Request, score: Score
+    ) -> list[tuple[int, str]]:
         """Those texts that have clauses on another subject, with these blanked out."""
         parted = {row: spans for row, text in texts.items() if len(spans := clauses(text)) > 1}
         suspects = {row: [self._is_new(texts[row][a:b]) for a, b in spans] for row, spans in parted.items()}
@@ -155,7 +165,9 @@ class ChatterFilter(Rescorer, kind="chatter-filter"):
         if not (parted := {row: spans for row, spans in parted.items() if sum(suspects[row]) > 1}):
             return found
         rows = [row for row, spans in parted.items() for _ in spans]
-        alone = score_variants(score, [texts[row][a:b] for row in parted for a, b in parted[row]], rows, request)
+        alone = score_variants(
+            score, [texts[row][a:b] for row in parted for a, b in parted[row]], rows, request
+        )
         scopes = np.where(self.courtesies[best_intents(alone, request.take(rows))], 0, alone.scope)
         first = 0
         for row, spans in parted.items():

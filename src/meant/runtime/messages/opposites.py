@@ -75,6 +75,8 @@ class OppositeCheck(Rescorer, kind="opposite-check"):
     def _positive_states(self) -> dict[int, Polarity]:
         return {each.intent: each for each in self.polarities if each.antonyms.negator and each.side > 0}
 
+    effect = "Telling the intent from its opposite"
+
     def rescore(self, texts: Sequence[str], scores: Scores, request: Request, score: Score) -> None:
         best = best_intents(scores, request).tolist()
         opposed: dict[int, Polarity] = {}
@@ -91,12 +93,17 @@ class OppositeCheck(Rescorer, kind="opposite-check"):
         for row, polarity in opposed.items():
             probabilities, allowed = scores.probabilities[row], request.take([row]).allowed
             pair = [polarity.intent, polarity.opposite]
-            if polarity.opposite == NO_OPPOSITE or (allowed is not None and not allowed[0, polarity.opposite]):
+            if polarity.opposite == NO_OPPOSITE or (
+                allowed is not None and not allowed[0, polarity.opposite]
+            ):
                 probabilities *= _OPPOSED_CONFIDENCE
                 scores.scope[row] = min(scores.scope[row], _OUT_OF_SCOPE)
             else:
                 together = min(probabilities[pair].sum(), 1)
-                probabilities[pair] = together * (1 - _MAX_SWAPPED_CONFIDENCE), together * _MAX_SWAPPED_CONFIDENCE
+                probabilities[pair] = (
+                    together * (1 - _MAX_SWAPPED_CONFIDENCE),
+                    together * _MAX_SWAPPED_CONFIDENCE,
+                )
         swapped = [row for row, polarity in opposed.items() if polarity.opposite != NO_OPPOSITE]
         retag(score, [texts[row] for row in swapped], swapped, scores, request)
 
@@ -119,7 +126,9 @@ class OppositeCheck(Rescorer, kind="opposite-check"):
         if not (rows := list(affirmatives)):
             return
         scored = score_variants(score, list(affirmatives.values()), rows, request)
-        for at, (row, intent) in enumerate(zip(rows, scored.probabilities.argmax(axis=1).tolist(), strict=True)):
+        for at, (row, intent) in enumerate(
+            zip(rows, scored.probabilities.argmax(axis=1).tolist(), strict=True)
+        ):
             polarity = self._positive_states.get(intent)
             if polarity and scored.scope[at] >= max(self.min_scope, scores.scope[row] - 0.1):
                 if 1 not in polarity.antonyms.sides(lowered(texts[row])):

@@ -16,7 +16,7 @@ from meant.core.arrays import Bools
 from meant.core.prediction import Slot
 from meant.runtime.deciding.rescorer import Rescorer, best_intents, score_variants
 from meant.runtime.messages.chatter import Pleasantries
-from meant.runtime.messages.words import WORD, blanked, has_words, lowered
+from meant.runtime.messages.words import MAX_CHARACTERS, WORD, blanked, has_words, lowered
 from meant.runtime.predictor import Request, Score, Scores
 from meant.runtime.storage.part import Part
 
@@ -55,7 +55,7 @@ class RefusalCues(Part, kind="refusal-cues"):
         return [re.compile(pattern) for pattern in (self.clause_end, self.leftovers, *self.patterns)]
 
     def find(self, text: str) -> list[Refusal]:
-        if not self._trigger.search(lower := lowered(text)):
+        if len(text) > MAX_CHARACTERS or not self._trigger.search(lower := lowered(text)):
             return []
         clause_end, leftovers, *patterns = self._compiled
         found: list[Refusal] = []
@@ -88,6 +88,8 @@ class RefusalCheck(Rescorer, kind="refusal-check"):
     """With less, a clause names no intent, whatever share of texts the caller rejects."""
     restated_gap: float
     """A request stands beside a refusal of its own intent only if its scope is this much higher."""
+
+    effect = "Heeding the refusal"
 
     def rescore(self, texts: Sequence[str], scores: Scores, request: Request, score: Score) -> None:
         found = {row: each for row, text in enumerate(texts) if (each := self.cues.find(text))}
@@ -147,7 +149,11 @@ class RefusalCheck(Rescorer, kind="refusal-check"):
             refused.pop(rest.intent, None)
             scores.put([row], rest_scores)
             scores.probabilities[row, list(refused)] = 0
-        elif whole.intent in refused or rest.intent < 0 or (refused and not asks and rest.intent != whole.intent):
+        elif (
+            whole.intent in refused
+            or rest.intent < 0
+            or (refused and not asks and rest.intent != whole.intent)
+        ):
             scores.probabilities[row] *= _REFUSED_CONFIDENCE
             scores.scope[row] = -np.inf
         if refused:

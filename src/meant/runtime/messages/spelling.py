@@ -16,7 +16,9 @@ from meant.runtime.predictor import Request, Score, Scores
 _PLAIN_WORD = re.compile(rf"(?<![\w@/'#])(?<!\w\.)[^\W\d_{UNSPACED}]{{1,24}}(?![\w@/]|['.]\w)")
 _STRETCHED = re.compile(r"(.)\1{2,}")
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
-_KEYS = {key: (row, column + row / 2) for row, keys in enumerate(_KEY_ROWS) for column, key in enumerate(keys)}
+_KEYS = {
+    key: (row, column + row / 2) for row, keys in enumerate(_KEY_ROWS) for column, key in enumerate(keys)
+}
 _UNLIKELY_EDIT = 0.1
 _CACHED_WORDS = 20_000
 
@@ -33,8 +35,12 @@ class SpellingCorrector(Rescorer, kind="spelling-corrector"):
     real_word_gain: float
     """The scope that correcting a real but rare word must add."""
 
+    effect = "Correcting the spelling"
+
     def rescore(self, texts: Sequence[str], scores: Scores, request: Request, score: Score) -> None:
-        is_sure = (scores.probabilities.max(axis=1) >= self.sure_confidence) & (scores.scope >= request.threshold)
+        is_sure = (scores.probabilities.max(axis=1) >= self.sure_confidence) & (
+            scores.scope >= request.threshold
+        )
         found = [
             (row, corrections, gain)
             for row in (~is_sure).nonzero()[0].tolist()
@@ -43,7 +49,9 @@ class SpellingCorrector(Rescorer, kind="spelling-corrector"):
         if not found:
             return
         rows = [row for row, _, _ in found]
-        variants = score_variants(score, [_applied(texts[row], each) for row, each, _ in found], rows, request)
+        variants = score_variants(
+            score, [_applied(texts[row], each) for row, each, _ in found], rows, request
+        )
         before, reached = best_intents(scores, request), scores.scope.copy()
         for at, (row, corrections, gain) in enumerate(found):
             if variants.scope[at] - gain > reached[row]:
@@ -80,7 +88,9 @@ class SpellingCorrector(Rescorer, kind="spelling-corrector"):
         if len(word) < 2 or known.count(word) or (rank is not None and rank < self.common_rank):
             return None
         edits = dict(sorted(self._edits(word), key=lambda edit: edit[1]))
-        likelihoods = {each: chance * count**0.5 for each, chance in edits.items() if (count := known.count(each))}
+        likelihoods = {
+            each: chance * count**0.5 for each, chance in edits.items() if (count := known.count(each))
+        }
         if likelihoods:
             return max(likelihoods, key=likelihoods.__getitem__), rank is not None
         if rank is not None or len(word) < 4:
@@ -107,7 +117,10 @@ class SpellingCorrector(Rescorer, kind="spelling-corrector"):
     def _parted(self, word: str) -> str | None:
         """Two of the examples' words that were run together. A prefix such as "un" is no such word."""
         count = self.vocabulary.count
-        pairs = {f"{word[:at]} {word[at:]}": min(count(word[:at]), count(word[at:])) for at in range(1, len(word) - 1)}
+        pairs = {
+            f"{word[:at]} {word[at:]}": min(count(word[:at]), count(word[at:]))
+            for at in range(1, len(word) - 1)
+        }
         return max(pairs, key=pairs.__getitem__) if any(pairs.values()) else None
 
     def _two_edits_away(self, word: str) -> str | None:

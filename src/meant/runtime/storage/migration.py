@@ -62,6 +62,20 @@ def _classifier(part: Description) -> None:
     fields.update(blocks=[block for block in blocks if block], tagger=tagger)
 
 
+def _ngrams(part: Description) -> None:
+    unspaced = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+    marks = "\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0970-\u0dff"
+    renaming(rarity="idf")(part)
+    part["fields"]["hasher"] = new_part(
+        part,
+        "ngram-hasher",
+        bucket_bits=20,
+        longest_character_gram=4,
+        word_pattern=f"(?:[^\\W{unspaced}]+|[{marks}])+|[^\\s.,]",
+        masks={"map": {r"\d(?:[ -]?\d){6,}": "0000000"}},
+    )
+
+
 def _any_length(part: Description) -> None:
     part["fields"]["passages"] = new_part(
         part,
@@ -80,7 +94,7 @@ _FROM_FORMAT_1: dict[str, Step] = {
     "cascade": _cascade,
     "classifier": _classifier,
     "ngram-scorer": renaming("ngram-block"),
-    "ngrams": renaming(rarity="idf"),
+    "ngrams": _ngrams,
     "single-label-calibration": renaming(lead_weights="margin_weights"),
     "stopping-rule": renaming(least_scope="min_scope", least_lead="min_margin"),
 }

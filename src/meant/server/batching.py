@@ -18,6 +18,11 @@ Work = Callable[[list[Any]], Sequence[Any]]
 _MAX_WAIT_SECONDS = 5
 _BATCH_CHARACTERS = 10_000
 _BATCH_TEXTS = 128
+_TURNS_BETWEEN_BATCHES = 4
+"""Turns of the event loop, in which the replies go out and the clients' next requests come in.
+
+Without them, busy clients fall into two groups that take turns, and every batch is half the size.
+"""
 
 
 @dataclass(slots=True)
@@ -110,10 +115,16 @@ class BatchQueue:
         loop.call_soon_threadsafe(self._finish, batch, _outcomes(batch))
 
     def _finish(self, batch: list[_Job], outcomes: list[_Outcome]) -> None:
-        self._idle_threads += 1
-        self._start()
         for job, outcome in zip(batch, outcomes, strict=True):
             _settle(job, outcome)
+        self._free_thread(_TURNS_BETWEEN_BATCHES)
+
+    def _free_thread(self, after_turns: int) -> None:
+        if after_turns:
+            asyncio.get_running_loop().call_soon(self._free_thread, after_turns - 1)
+        else:
+            self._idle_threads += 1
+            self._start()
 
 
 def is_small(texts: int, characters: int) -> bool:

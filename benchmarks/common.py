@@ -35,7 +35,10 @@ def in_scope(rows: Sequence[Example]) -> list[Example]:
 
 
 def curekart_halves(data: Path) -> tuple[list[Example], list[Example]]:
-    """hint3-curekart has no dev split. Of its shuffled test rows, the even ones tune and the odd ones test."""
+    """hint3-curekart has no dev split.
+
+    Of its shuffled test rows, the even ones tune and the odd ones test.
+    """
     rows = examples(data, "hint3-curekart", "test")
     Random(0).shuffle(rows)
     return rows[::2], rows[1::2]

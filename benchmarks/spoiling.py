@@ -5,16 +5,41 @@ from random import Random
 
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _OPENINGS = (
-    "Hi there,", "Hello!", "Good evening.", "hey guys", "Sorry if this was asked before, but", "Hi, hope all is well.",
-    "Quick one for you:", "Dear team,", "Morning! It's me again.", "ok so", "I'm not great with computers, so bear with me.",
-    "Hello, my neighbour said that you could help.", "It has been a long week and the kids are ill. Anyway,",
-    "Apologies for the late message.", "Hi, long-time customer here.", "yo", "Excuse me,", "I hope you can help me.",
-)  # fmt: skip
+    "Hi there,",
+    "Hello!",
+    "Good evening.",
+    "hey guys",
+    "Sorry if this was asked before, but",
+    "Hi, hope all is well.",
+    "Quick one for you:",
+    "Dear team,",
+    "Morning! It's me again.",
+    "ok so",
+    "I'm not great with computers, so bear with me.",
+    "Hello, my neighbour said that you could help.",
+    "It has been a long week and the kids are ill. Anyway,",
+    "Apologies for the late message.",
+    "Hi, long-time customer here.",
+    "yo",
+    "Excuse me,",
+    "I hope you can help me.",
+)
 _CLOSINGS = (
-    "Thanks!", "thank you so much", "Many thanks in advance.", "Cheers, Tom", "Kind regards, Priya Nair",
-    "Have a lovely weekend!", "I really appreciate it.", "Sent from my phone", "Sorry for the hassle.",
-    "Let me know, thanks.", "You guys are the best.", "Talk soon.", "Any help would be great.", "thx",
-)  # fmt: skip
+    "Thanks!",
+    "thank you so much",
+    "Many thanks in advance.",
+    "Cheers, Tom",
+    "Kind regards, Priya Nair",
+    "Have a lovely weekend!",
+    "I really appreciate it.",
+    "Sent from my phone",
+    "Sorry for the hassle.",
+    "Let me know, thanks.",
+    "You guys are the best.",
+    "Talk soon.",
+    "Any help would be great.",
+    "thx",
+)
 
 
 def with_typo(text: str, random: Random) -> str:

@@ -33,6 +33,7 @@ class IntentClassifier(ClassifierMixin, BaseEstimator):
         settings: Mapping[str, Any] | None = None,
         out_of_scope: Any = "auto",
         tag: str | None = None,
+        precision: float | None = None,
     ) -> None:
         self.method = method
         self.encoder = encoder
@@ -41,6 +42,7 @@ class IntentClassifier(ClassifierMixin, BaseEstimator):
         self.settings = settings
         self.out_of_scope = out_of_scope
         self.tag = tag
+        self.precision = precision
 
     def fit(self, X: Any, y: Any, *, X_val: Any = None, y_val: Any = None, unlabelled: Any = None) -> Self:
         """`X_val` and `y_val` are what `meant.train` calls `dev`. A missing label is out of scope."""
@@ -59,6 +61,7 @@ class IntentClassifier(ClassifierMixin, BaseEstimator):
             settings=self.settings,
             unlabelled=None if unlabelled is None else _texts(unlabelled),
             tag=self.tag,
+            precision=self.precision,
         )
         return self
 
@@ -68,7 +71,7 @@ class IntentClassifier(ClassifierMixin, BaseEstimator):
         columns = self._columns()
         chosen = [columns.get(each.intent, -1) for each in self.model_.predict_many(_texts(X), top=1)]
         if self.classes_.dtype == bool and self.out_of_scope == "auto":
-            return self.classes_[np.maximum(chosen, 0).astype(int)]  # a blank text has no intent
+            return self.classes_[np.maximum(chosen, 0).astype(int)]  # a blank text or a refusal has none
         return (_appended(self.classes_, self.null_label_) if -1 in chosen else self.classes_)[chosen]
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:

@@ -22,7 +22,8 @@ from meant.runtime.slots.explanation import MatchNote, explain_matches
 
 _WORD = regex.compile(rf"(?V1)[\w--[{UNSPACED}]]+(?:['’]\p{{L}}+)*|(?=[\w\p{{S}}?])\X")
 _NEAREST = 5
-# Each deletion reads the whole text again, so a long text gets fewer of them. Bytes follow tokens in any script.
+# Each deletion reads the whole text again, so a long text gets fewer of them. Bytes follow tokens in any
+# script.
 _BYTES_TO_READ = 200_000
 _FEWEST_DELETIONS = 8
 

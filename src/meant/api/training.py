@@ -35,7 +35,8 @@ def train(
     """Trains on a path, several paths, a DataFrame or an iterable of dicts.
 
     The keywords mirror the flags of `meant train`; `settings` holds what `--set` does. `labels` is a file, a
-    list, or a mapping of label to description. `unlabelled` is a file, a list of files, or an iterable of texts.
+    list, or a mapping of label to description. `unlabelled` is a file, a list of files, or an iterable of
+    texts.
     """
     from meant.core.dataset import Dataset
     from meant.data import read

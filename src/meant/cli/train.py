@@ -102,7 +102,8 @@ def _accuracy(summary: "Summary") -> Iterator[str]:
     else:
         low, high = estimate.interval()
         yield (
-            f"Expected accuracy: {estimate.accuracy:.1%} (95% interval: {low:.0%} to {high:.0%}) on texts like these, "
+            f"Expected accuracy: {estimate.accuracy:.1%} (95% interval: {low:.0%} to {high:.0%}) on texts "
+            "like these, "
             f"measured on {counted(estimate.rows, 'held-out example')}."
         )
         if untested := estimate.untested:

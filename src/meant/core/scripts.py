@@ -1,4 +1,4 @@
-"""The scripts that are written without spaces between words, as members of a character class."""
+"""Classes of characters that `re` has no name for, as members of a character class."""
 
 HAN = "\u3005\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 SYLLABIC = (
@@ -7,3 +7,6 @@ SYLLABIC = (
     "\u3040-\u30ff\uff66-\uff9f"  # kana
 )
 UNSPACED = HAN + SYLLABIC
+"""The scripts that are written without spaces between words."""
+MARKS = "\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0970-\u0dff"
+"""Accents and vowel signs, which belong to a word and do not match `\\w`."""

@@ -18,7 +18,10 @@ class Hyperparameters:
     few_shot_boost: float = 1.4
     """An intent with fewer examples than the median leans more on its centroid."""
     logit_adjustment: float = 0.02
-    """A head start for small intents. More helps where traffic is even, and harms where it follows the sizes."""
+    """A head start for small intents.
+
+    More helps where traffic is even, and harms where it follows the sizes.
+    """
 
     # Augmentation
 
@@ -51,20 +54,26 @@ class Hyperparameters:
     """An intent with few examples scores low even when right, so its threshold moves toward the prior."""
 
     few_and_many_intents: tuple[int, int] = (30, 120)
-    """A bot with more intents serves more of its traffic. The next three pairs go from the one to the other."""
+    """A bot with more intents serves more of its traffic.
+
+    The next three pairs go from the one to the other.
+    """
     default_rejects: tuple[float, float] = (0.05, 0.03)
     """The share of in-scope texts to reject where no labelled row is out of scope."""
     out_of_scope_shares: tuple[float, float] = (0.4, 0.15)
     """The share of traffic that the data's out-of-scope examples stand for."""
     in_scope_log_odds: tuple[float, float] = (3.2, 4.5)
-    """The prior log odds that a text of median scope is in scope, fitted on dev splits with unknown intents."""
+    """The prior log odds that a text of median scope is in scope, as fitted on dev splits."""
     in_scope_slope: float = 1.3
     """How those log odds follow the logit of a text's quantile of scope."""
 
     # Real messages
 
     sure_confidences: tuple[float, float] = (0.97, 0.9)
-    """An accepted text with these confidences is not checked for typos, and for chatter. That keeps it quick."""
+    """An accepted text with these confidences is not checked for typos, and for chatter.
+
+    That keeps it quick.
+    """
     common_word_share: float = 0.3
     """The commonest part of the encoder's vocabulary. Correcting such a word would turn "car" into "card"."""
     real_word_gain: float = 0.1
@@ -74,7 +83,7 @@ class Hyperparameters:
     new_word_share: float = 0.5
     story_gap: float = 0.1
     story_gain: float = 0.05
-    """A clause with that share of unseen words, and that far under the best clause, goes if this is gained."""
+    """A story has that share of unseen words, lies that far under the best clause, and costs this scope."""
     clause_reject: float = 0.05
     """The quantile of scope over which a clause names an intent."""
     restated_gap: float = 0.3

@@ -1,4 +1,4 @@
-"""A trained model: a predictor, the steps that revise its scores, a decider, and those that refine an answer."""
+"""A trained model: a predictor, rescorers, a decider, and refiners, which run in that order."""
 
 import os
 from collections.abc import Collection, Iterable, Iterator, Sequence

@@ -58,7 +58,7 @@ class Columns:
             "labels": any(each.summary.questions for each in models),
             "read": early,
             "evidence": early,
-            "negated": any(each.refiners for each in models),
+            "negated": any(each.rescorers for each in models),
             "corrections": False,  # they explain an answer, and are not part of it
             "requests": request.split,
             "model": len(models) > 1,

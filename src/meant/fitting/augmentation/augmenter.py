@@ -10,7 +10,7 @@ from meant.fitting.augmentation.slot_values import with_other_values
 from meant.fitting.job import Job
 from meant.fitting.rows import NO_GROUP, Rows, nonsense, to_rows
 
-_BARE_NUMBERS = ("0", "1", "3", "4", "6", "8", "9", "12", "25", "100", "4821")
+_BARE_NUMBERS = (*range(13), 25, 100, 4821)
 
 
 class Augmenter:
@@ -41,9 +41,12 @@ class Augmenter:
 
 
 def _bare_numbers(job: Job) -> list[Example]:
-    """An encoder puts "7" beside "none" and "no". It is out of scope, unless some example is mostly a number."""
+    """An encoder puts "7" beside "none" and "no".
+
+    It is out of scope, unless some example is mostly a number.
+    """
     for example in job.data.examples:
         words = example.text.split()
         if 2 * sum(any(map(str.isdigit, word)) for word in words) >= len(words):
             return []
-    return [Example(number, None) for number in _BARE_NUMBERS] if job.data.examples else []
+    return [Example(str(number), None) for number in _BARE_NUMBERS] if job.data.examples else []

@@ -63,7 +63,7 @@ def with_first_stage(kernel: KernelFit) -> Predictor:
 
 
 def _scope_map(full: Floats, quick: Floats) -> list[float]:
-    """The offset and the factor that give the first stage's scopes the mean and spread of the full model's."""
+    """The offset and factor that give the first stage's scopes the full model's mean and spread."""
     factor = full.std() / max(quick.std(), 1e-6)
     return [float(full.mean() - factor * quick.mean()), float(factor)]
 

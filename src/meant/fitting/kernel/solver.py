@@ -143,7 +143,10 @@ class KernelSolver:
 
 
 def kernel_scores(writer: GraphWriter, source: str, centres: Floats, weights: Floats, gamma: float) -> str:
-    """Writes the RBF kernel and its weights. Centres are in int8, since reading them takes most of the time."""
+    """Writes the RBF kernel and its weights.
+
+    Centres are in int8, since reading them takes most of the time.
+    """
     seen = Range(centres.min(axis=0), centres.max(axis=0), centres.mean(axis=0))
     exponent = Affine(centres * np.float32(gamma), np.full(len(centres), -gamma, np.float32))
     (exponents,) = writer.linears(source, [exponent], seen)

@@ -26,8 +26,10 @@ def _actions(positive: str, negative: str, exceptions: str = "(?!)") -> Antonyms
 
 STATES = [
     Antonyms(
-        _verbs("""yes yeah yep yup sure correct right true accurate ok okay alright agree agreed confirm affirm
-        affirmative exactly fine good great happy love loved like liked enjoy enjoyed excellent amazing awesome
+        _verbs("""yes yeah yep yup sure correct right true accurate ok okay alright agree agreed confirm
+        affirm
+        affirmative exactly fine good great happy love loved like liked enjoy enjoyed excellent amazing
+        awesome
         perfect wonderful fantastic tasty delicious satisfied pleased helpful useful positive well"""),
         _verbs("""no nope nah wrong incorrect false untrue inaccurate mistaken disagree deny negative bad sad
         unhappy awful terrible horrible hate hated dislike disappointed disappointing dissatisfied unsatisfied
@@ -49,7 +51,8 @@ ACTIONS = [
     _actions("open", "close shut", r"(?:when|what time|how late|until)\b.*|close (?:to|by)"),
     _actions(
         "increase raise turn_up turn_it_up louder brighter warmer faster speed_up upgrade",
-        "decrease lower reduce turn_down turn_it_down quieter dimmer darker cooler slower slow_down downgrade",
+        "decrease lower reduce turn_down turn_it_down quieter dimmer darker cooler slower slow_down "
+        "downgrade",
     ),
     _actions("start resume unpause", "stop pause"),
     _actions("subscribe opt_in sign_up join", "unsubscribe opt_out leave"),
@@ -80,7 +83,8 @@ DOING = Antonyms(
 """Requests to set something up, and to take it back."""
 
 UNDOING = Antonyms("(?!)", rf"{_ASKING}(?:{_UNDO}) (?=\w)\w+", "(?!)")
-TAKES_BACK = r"\b(?:off|block|freeze|no|not|lost|stolen|refund|return|pause)\b"
+TAKES_BACK = r"\b(?:(?:turn|switch|call|take)\w* (?:\w+
+){0,4}off|block|freeze|no|not|lost|stolen|refund|return|pause)\b"
 """A request to take something back is the opposite of any intent that has none of these words."""
 
 _QUESTION = r"^\W{0,9}(?:is|are|was|were|did|has|have(?= i| you| we)|what|which|when|who|where|why)\b"
@@ -88,7 +92,8 @@ ASKING_ABOUT = Antonyms(
     rf"{_ASKING}(?:{_UNDO}|turn|switch|set|send|transfer|pay|add|put|block|lock|book|order|play|start|call|"
     r"create|buy|change|dim|open|close|move|wake|clear)\b",
     _QUESTION,
-    r"^\W{0,9}(?:is it (?:possible|ok)|is there a(?:ny)? way|are you able|what (?:about|if)|why (?:not|don't)|"
+    r"^\W{0,9}(?:is it (?:possible|ok)|is there a(?:ny)? way|are you able|what (?:about|if)|"
+    r"why (?:not|don't)|"
     r"(?:what|where) (?:do|should|can) i|when \w+ \w+.*,)",
 )
 """A command, and a question about the same thing: "did I send it" must not send it."""

@@ -26,14 +26,17 @@ _GREETINGS = "hi hello hey hiya heya howdy yo greetings hola bonjour salut hallo
 _SIGN_OFFS = "thanks thank thx regards sincerely cheers best wishes yours gracias merci danke grazie obrigado"
 _MARKERS = f"""{_GREETINGS} {_SIGN_OFFS} morning afternoon evening dear sorry apologies apologize apologise
     excuse pardon bother bothering hope hoping appreciate appreciated grateful thankyou ty bye goodbye please
-    pls plz question wondering anyway btw um uh umm hmm erm lovely nice wonderful care sent soon quick спасибо perdón"""
+    pls plz question wondering anyway btw um uh umm hmm erm lovely nice wonderful care sent soon quick
+    спасибо perdón"""
 _FILLERS = """a about advance again all am and any are assistance awesome be by can could customer day days do
-    doing dumb else ever everyone everybody folks for forward friend from going good great guys had have having
+    doing dumb else ever everyone everybody folks for forward friend from going good great guys had have
+    having
     hearing help helping here how i i'd i'll i'm if in iphone ipad is it it'll it's just kind kindly late
     look looking lot lots madam many mate me message much my of ok okay oh one phone quick quickly really
     reply response service silly sir so soon stupid support take team that that'd that's the there this time
     to today trouble very warm was we week weekend well will with would you you're your ya y'all finds
-    let know talk speak hassle inconvenience asked before but if long first muchas mucho beaucoup vielen dank buenos días buenas guten tag morgen"""
+    let know talk speak hassle inconvenience asked before but if long first muchas mucho beaucoup vielen
+    dank buenos días buenas guten tag morgen"""
 
 PLEASANTRIES = Pleasantries(
     markers=_MARKERS.split(),
@@ -44,7 +47,8 @@ PLEASANTRIES = Pleasantries(
         good evening, excuse me, sorry, sorry to bother you, sorry but, quick question, thanks, thank you,
         um, umm, uh, erm, hmm, btw, anyway"""),
     ],
-    closings=phrases("""thanks, thank you, thanks a lot, thanks so much, thank you so much, thank you very much,
+    closings=phrases("""thanks, thank you, thanks a lot, thanks so much, thank you so much, thank you very
+    much,
         many thanks, thanks in advance, thank you in advance, thx, ty, cheers, regards, kind regards,
         best regards, have a nice day, have a good day, have a great day, gracias, merci, danke"""),
     addressing=f"{_GREETINGS} {_SIGN_OFFS} dear good kind".split(),

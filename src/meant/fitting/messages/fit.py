@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from meant.core.arrays import Floats, unit_rows
+from meant.core.text import composed
 from meant.fitting.augmentation.label_names import label_words
-from meant.fitting.encoders import ENGLISH
 from meant.fitting.job import Job
 from meant.fitting.messages import antonym_words
 from meant.fitting.messages.chat_words import CHAT_SPELLINGS, PLEASANTRIES
@@ -26,6 +26,7 @@ from meant.runtime.messages.words import MAX_CHARACTERS, WORD, blanked, has_word
 _MAX_TEXTS_AN_INTENT = 100  # enough to tell what an intent's examples are like
 _MAX_LETTERS = 48
 _MAX_ENGLISH_VOCABULARY = 60_000
+_ADDRESS = re.compile(r"(?<!\S)[^\s@]*+@\S+|(?:https?://|www\.)\S+")
 
 
 def fit_rescorers(job: Job, encoder: Encoder, decider: Decider, centroids: Floats) -> list[Rescorer]:
@@ -33,7 +34,7 @@ def fit_rescorers(job: Job, encoder: Encoder, decider: Decider, centroids: Float
     hyper, texts = job.hyperparameters, _texts_by_intent(job)
     vocabulary = fit_vocabulary(job, encoder)
     size = encoder.tokenizer.get_vocab_size()
-    only_english = encoder.name == ENGLISH or size < _MAX_ENGLISH_VOCABULARY
+    only_english = size < _MAX_ENGLISH_VOCABULARY
     courtesies = np.array(
         [_share(not has_words(PLEASANTRIES.without(text)) for text in own) >= 0.5 for own in texts]
     )
@@ -76,8 +77,12 @@ def fit_rescorers(job: Job, encoder: Encoder, decider: Decider, centroids: Float
 
 def fit_vocabulary(job: Job, encoder: Encoder) -> Vocabulary:
     names = (f"{label_words(intent)} {job.descriptions.get(intent, '')}" for intent in job.intents)
-    texts = {lowered(text) for text in (*(example.text for example in job.data.examples), *names)}
-    counts = Counter(word for text in texts for word in set(re.findall(r"[^\W_]+", text)) if word.isalpha())
+    texts = {
+        lowered(_ADDRESS.sub(" ", text))
+        for text in (*(example.text for example in job.data.examples), *names)
+    }
+    counts = Counter(word for text in texts for word in set(WORD.findall(composed(text).replace("'", " "))))
+    counts = Counter({word: count for word, count in counts.items() if not any(map(str.isdigit, word))})
     tokenizer = encoder.tokenizer
     prefix = next((each for each in "▁Ġ" if tokenizer.token_to_id(f"{each}a") is not None), "")
     ids = {word: tokenizer.token_to_id(prefix + word) for word in counts}

@@ -77,17 +77,22 @@ _ENGLISH = [
     rf"{_I}(?:refuse to|(?:have )?decided (?:not to|against)|changed (?:my|our) minds? (?:about|on))\b",
     rf"{_I_AM}(?:not|no longer){_ADVERB} (?:interested(?: in)?|(?:asking|looking|trying|planning|ready|"
     r"wanting|here)(?: you)? (?:to|for|about|on)|going to|gonna)\b",
-    r"\b(?:i'?d|i would|we'?d|we would|i) (?:rather|prefer)(?: (?:that |if )?you)? (?:not|didn'?t|don'?t)(?: to)?\b",
-    rf"{_NOT_EMBEDDED}\b(?:you|u){_ADVERB} (?:(?:{_DONT}|no longer){_ADVERB} (?:need|have) to|needn'?t|need not|"
+    r"\b(?:i'?d|i would|we'?d|we would|i) (?:rather|prefer)(?: (?:that |if )?you)? (?:not|didn'?t|"
+    r"don'?t)(?: to)?\b",
+    rf"{_NOT_EMBEDDED}\b(?:you|u){_ADVERB} (?:(?:{_DONT}|no longer){_ADVERB} (?:need|have) to|needn'?t|"
+    r"need not|"
     r"shouldn'?t(?! have)|should not(?! have)|mustn'?t|must not)\b",
-    r"\b(?:i (?:want|need|told|asked) you (?:not to|to not)|(?:can|could|would|will) (?:you|u)(?: please)? not)\b",
+    r"\b(?:i (?:want|need|told|asked) you (?:not to|to not)|(?:can|could|would|will) (?:you|"
+    r"u)(?: please)? not)\b",
     r"\b(?:there(?:'s| is) )?no (?:need|reason|point)(?: (?:for you )?to| for| of| in)?\b(?! (?:why|given))",
     r"\b(?:it(?:'s| is) )?(?:not necessary|unnecessary) (?:for you )?to\b",
-    rf"{_CLAUSE_START}{_DONT}{_ADVERB} (?:bother(?: to| with)?|worry about|you dare|(?!(?:{_NO_ORDER})\b))(?:\b|$)",
+    rf"{_CLAUSE_START}{_DONT}{_ADVERB} (?:bother(?: to| with)?|worry about|you dare|"
+    rf"(?!(?:{_NO_ORDER})\b))(?:\b|$)",
     rf"{_CLAUSE_START}(?:never(?: ever)? (?!mind\b|got\b|had\b|saw\b|made\b|came\b|\w+ed\b|been\b|have\b)|"
     r"let'?s not |let us not |refrain from |hold off(?: on)? |under no circumstances(?: should you)? )",
     rf"{_CLAUSE_START}(?:never ?mind|forget(?= about| the| my| that))(?: about)? (?=\w)",
-    r"(?:^|(?<=[,;.!?]))\s{0,9}([\w' ]{3,60}?) (?:is|are) (?:not |no longer |un)(?:needed|necessary|wanted)\b",
+    r"(?:^|(?<=[,;.!?]))\s{0,9}([\w' ]{3,60}?) (?:is|are) (?:not |no longer |un)(?:needed|necessary|"
+    r"wanted)\b",
 ]
 _ENGLISH_TRIGGER = (
     r"n'?t\b|\bno\b|\bnot\b|never|refus|refrain|hold off|forget|decided|mind|unne|unwanted|n t\b"
@@ -97,7 +102,8 @@ _OTHER_LANGUAGES = {
     "es": [
         r"(?<!\bsi )\b(?:ya )?no (?:me |lo |la )?(quiero|necesito|deseo|queremos|interesa|quería)\b",
         r"\bno (?:hace falta|es necesario|hay que)\b",
-        rf"(?:{_CLAUSE_START}|por favor )no (?:me |le |lo |la |les )?(?!olvides|tienes|puedes|sabes)(\w{{2,}}[ea]s)\b",
+        rf"(?:{_CLAUSE_START}|por favor )no (?:me |le |lo |la |les )?(?!olvides|tienes|puedes|"
+        rf"sabes)(\w{{2,}}[ea]s)\b",
     ],
     "pt": [
         r"(?<!\bse )\b(?:já )?não (quero|preciso|desejo)\b",
@@ -110,12 +116,14 @@ _OTHER_LANGUAGES = {
     "fr": [
         r"\bje (?:ne |n')?(veux|souhaite|voudrais|désire|ai) (?:pas|plus)(?<!ai pas)(?<!ai plus)\b",
         r"\b(?:je n'ai )?(?:pas|plus) (?:besoin|la peine|envie)(?: de| d')?|\binutile d[e']",
-        rf"{_CLAUSE_START}(?:ne pas |(?:ne |n')(?:me |le |la )?(?!oublie|fonctionne|marche)(\w{{2,}}(?:ez|e)) pas\b)",
+        rf"{_CLAUSE_START}(?:ne pas |(?:ne |n')(?:me |le |la )?(?!oublie|fonctionne|marche)(\w{{2,}}(?:ez|"
+        r"e)) pas\b)",
     ],
     "de": [
         r"\b(ich (?:will|möchte|brauche)(?: [\w']+){0,6}?) (?:nicht(?! mehr warten)|keine?[nmrs]?)\b",
         r"\b(bitte(?: \w+){0,5}?) (?:nicht(?! vergessen)|keine?[nmrs]?)\b",
-        rf"{_CLAUSE_START}((?:mach|schalt|schick|send|überweis|stell|ruf|spiel|buch|bestell|lösch|sperr|kündig|"
+        rf"{_CLAUSE_START}((?:mach|schalt|schick|send|überweis|stell|ruf|spiel|buch|bestell|lösch|"
+        r"sperr|kündig|"
         r"storniere|weck)e?(?:n sie)?(?: \w+){0,5}?) (?:nicht|keine?[nmrs]?)\b",
     ],
     "nl": [r"\b(ik (?:wil|hoef)(?: \w+){0,6}?) (?:niet|geen)\b"],
@@ -126,7 +134,8 @@ _OTHER_LANGUAGES = {
 _OTHER_TRIGGER = r"não|\bnon\b|\bpas\b|plus|inutile|nicht|kein|niet|geen|не |[不别无]|ない|いりません"
 
 _CLAUSE_END = (
-    r"[,;:.!?](?:\s|$)|[\n，。！？、；]|\s[-–—]+\s|\s(?:but|just|instead|rather|because|cause|since|so (?:i|can|please)|"
+    r"[,;:.!?](?:\s|$)|[\n，。！？、；]|\s[-–—]+\s|\s(?:but|just|instead|rather|because|cause|since|so (?:i|can|"
+    r"please)|"
     r"and (?:i|just|then|instead|please)|i(?:'d| would| only| just)? (?:want|need|like|said)|"
     r"sino|pero|solo|mais|juste|sondern|aber|nur|maar|mas|ma|а|но)\s"
 )

@@ -95,7 +95,8 @@ def share_for_precision(decider: Decider, traffic: Traffic, precision: float, fr
     if not enough.any():
         raise DataError(
             f"No threshold makes {precision:.0%} of the answers right: on the labelled rows, the best is "
-            f"{reached.max():.0%}. Ask for less, or add examples of the intents that meant evaluate finds weak."
+            f"{reached.max():.0%}. Ask for less, or add examples of the intents that meant evaluate "
+            "finds weak."
         )
     return round(float(_CANDIDATES[enough.argmax()]), 3)
 
@@ -113,7 +114,10 @@ def too_few_rows(precision: float, dev_rows: int) -> DataError:
 
 
 def fit_scope_weights(job: Job, decider: Decider, traffic: Traffic | None) -> Floats:
-    """The weights of the chance that an accepted text is in scope. Out-of-scope rows move them off the prior."""
+    """The weights of the chance that an accepted text is in scope.
+
+    Out-of-scope rows move them off the prior.
+    """
     hyper = job.hyperparameters
     prior = np.array([by_intent_count(job, hyper.in_scope_log_odds), hyper.in_scope_slope])
     if traffic is None or not traffic.shows_out_of_scope:

@@ -16,6 +16,7 @@ _OUT_OF_SCOPE = -1.0
 _OPPOSED_CONFIDENCE = 0.1
 _MAX_SWAPPED_CONFIDENCE = 0.9
 _MAX_NEGATED_WORDS = 12
+_NEGATION_AS_EVIDENCE = 0.1  # a negation that adds this much scope is part of what the examples say
 
 
 @dataclass(eq=False, repr=False)
@@ -130,10 +131,10 @@ class OppositeCheck(Rescorer, kind="opposite-check"):
             zip(rows, scored.probabilities.argmax(axis=1).tolist(), strict=True)
         ):
             polarity = self._positive_states.get(intent)
-            if polarity and scored.scope[at] >= max(self.min_scope, scores.scope[row] - 0.1):
-                if 1 not in polarity.antonyms.sides(lowered(texts[row])):
-                    scores.probabilities[row], scores.scope[row] = scored.probabilities[at], scored.scope[at]
-                    opposed[row] = polarity
+            is_ignored = scored.scope[at] >= max(self.min_scope, scores.scope[row] - _NEGATION_AS_EVIDENCE)
+            if polarity and is_ignored and 1 not in polarity.antonyms.sides(lowered(texts[row])):
+                scores.probabilities[row], scores.scope[row] = scored.probabilities[at], scored.scope[at]
+                opposed[row] = polarity
 
     def _affirmative(self, text: str) -> str | None:
         """One short clause without its one negation."""

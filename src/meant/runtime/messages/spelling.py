@@ -6,14 +6,17 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from meant.core.prediction import Correction
-from meant.core.scripts import UNSPACED
+from meant.core.scripts import MARKS, UNSPACED
+from meant.core.text import composed
 from meant.runtime.deciding.rescorer import Rescorer, best_intents, retag, score_variants
 from meant.runtime.messages.vocabulary import Vocabulary
 from meant.runtime.messages.words import MAX_CHARACTERS, lowered
 from meant.runtime.predictor import Request, Score, Scores
 
 # Letters alone, and not a part of an address, a code or a contraction.
-_PLAIN_WORD = re.compile(rf"(?<![\w@/'#])(?<!\w\.)[^\W\d_{UNSPACED}]{{1,24}}(?![\w@/]|['.]\w)")
+_PLAIN_WORD = re.compile(
+    rf"(?<![\w{MARKS}@/'#])(?<!\w\.)(?:[^\W\d_{UNSPACED}]|[{MARKS}]){{1,24}}+(?![\w{MARKS}@/]|['.]\w)"
+)
 _STRETCHED = re.compile(r"(.)\1{2,}")
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _KEYS = {
@@ -67,7 +70,7 @@ class SpellingCorrector(Rescorer, kind="spelling-corrector"):
             return
         unknown, rare = [], []
         for match in _PLAIN_WORD.finditer(lowered(text)):
-            if guess := self._correct(match[0]):
+            if guess := self._correct(composed(match[0])):
                 start, end = match.span()
                 (rare if guess[1] else unknown).append(Correction(start, end, text[start:end], guess[0]))
         if unknown:

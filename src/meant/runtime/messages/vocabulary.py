@@ -15,7 +15,7 @@ def word_hash(word: str) -> int:
 
 @dataclass(eq=False, repr=False)
 class Vocabulary(Part, kind="vocabulary"):
-    """The examples' words, in lower case: ids of the encoder's public vocabulary, and hashes of a few more."""
+    """The examples' words in lower case, as ids of the encoder's public vocabulary or as hashes."""
 
     encoder: Encoder
     word_prefix: str

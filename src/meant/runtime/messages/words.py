@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable
 
+from meant.core.scripts import MARKS
 from meant.core.text import readable
 
 Span = tuple[int, int]
 
-WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
+WORD = re.compile(rf"(?:[^\W_]+|[{MARKS}])++(?:'[^\W_]+)*")
 MAX_CHARACTERS = 2000
 """A longer text is a document, which is read in passages and is not rescored word by word."""
 

@@ -11,20 +11,21 @@ from zlib import crc32
 import numpy as np
 
 from meant.core.arrays import Floats, Ints
-from meant.core.scripts import UNSPACED
+from meant.core.scripts import MARKS, UNSPACED
 from meant.runtime.storage.part import Part
 
 _MULTIPLIER = np.uint32(0x9E3779B1)
-_MARKS = "\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0970-\u0dff"
-_WORD = f"(?:[^\\W{UNSPACED}]+|[{_MARKS}])+|[^\\s.,]"
+_WORD = f"(?:[^\\W{UNSPACED}]+|[{MARKS}])+|[^\\s.,]"
 words_of = re.compile(_WORD).findall
 
 # Anyone can try every PIN against the buckets, or chain overlapping n-grams into an address.
 _SPACED = f"[^\\s@{UNSPACED}]"
+_SIGNS = "_#$%&*!-"
+_CODE = rf"[a-z\d{_SIGNS}]"
 _MASKS = {
     f"(?<!{_SPACED}){_SPACED}*+@{_SPACED}+": "a@a",
     r"(?:https?://|www\.)[!-~]+": "www.a",
-    r"(?<![a-z\d_#$%&*!-])(?=[a-z\d_#$%&*!-]{5})(?=[\d_#$%&*!-]*+[a-z])[a-z_#$%&*!-]*+\d[a-z\d_#$%&*!-]*+": "a0a0",
+    rf"(?<!{_CODE})(?={_CODE}{{5}})(?=[\d{_SIGNS}]*+[a-z])[a-z{_SIGNS}]*+\d{_CODE}*+": "a0a0",
     r"\d(?:[ .,/-]{0,2}\d){6,}": "0000000",
     r"(?<!\d)(?!0000000)\d(?:[ .,/-]{0,2}\d){2,}": "0000",
 }

@@ -83,8 +83,10 @@ DOING = Antonyms(
 """Requests to set something up, and to take it back."""
 
 UNDOING = Antonyms("(?!)", rf"{_ASKING}(?:{_UNDO}) (?=\w)\w+", "(?!)")
-TAKES_BACK = r"\b(?:(?:turn|switch|call|take)\w* (?:\w+
-){0,4}off|block|freeze|no|not|lost|stolen|refund|return|pause)\b"
+TAKES_BACK = (
+    r"\b(?:(?:turn|switch|call|take)\w* (?:\w+ ){0,4}off|block|freeze|no|not|lost|stolen|"
+    r"refund|return|pause)\b"
+)
 """A request to take something back is the opposite of any intent that has none of these words."""
 
 _QUESTION = r"^\W{0,9}(?:is|are|was|were|did|has|have(?= i| you| we)|what|which|when|who|where|why)\b"

@@ -1,6 +1,5 @@
-"""Each family against transformers, and real encoders with their own pooling and prefix."""
+"""Each family against transformers, and real encoders with their own prompt."""
 
-import json
 import shutil
 from dataclasses import replace
 
@@ -70,24 +69,6 @@ def test_each_family_equals_transformers(family, tmp_path):
     assert in_fp32.vectors(TEXTS) == pytest.approx(expected, abs=1e-5)
 
 
-@pytest.mark.usefixtures("own_cache")
-@pytest.mark.parametrize(
-    ("settings", "pooling"),
-    [
-        ({"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False}, "cls"),
-        ({"pooling_mode": "max"}, "max"),
-    ],
-)
-def test_takes_the_pooling_and_prompt_that_the_folder_declares(settings, pooling, tmp_path):
-    folder = tiny("bert", tmp_path / "model", torch.bfloat16)
-    (folder / "1_Pooling").mkdir()
-    (folder / "1_Pooling" / "config.json").write_text(json.dumps(settings))
-    prompts = {"prompts": {"ask": "question: "}, "default_prompt_name": "ask"}
-    (folder / "config_sentence_transformers.json").write_text(json.dumps(prompts))
-    expected = reference(folder, [f"question: {text}" for text in TEXTS], pooling)
-    assert (load_encoder(str(folder)).vectors(TEXTS) * expected).sum(axis=1).min() > 0.998
-
-
 @pytest.mark.parametrize(("source", "prefix"), [(ENGLISH, ""), ("intfloat/e5-small-v2", "query: ")])
 def test_real_encoders_equal_transformers(source, prefix):
     expected = reference(locate(source), [prefix + text for text in TEXTS])
@@ -98,6 +79,15 @@ def test_a_vector_does_not_depend_on_its_batch():
     encoder = load_encoder(ENGLISH)
     texts = [*TEXTS, "Where is my cash?", "word " * 600]
     assert np.array_equal(encoder.vectors(texts), np.concatenate([encoder.vectors([text]) for text in texts]))
+
+
+def test_a_long_text_is_read_in_windows_and_keeps_every_token_state():
+    encoder = load_encoder(ENGLISH)
+    short, half = encoder.tokenize(["Where is my card?", "one two three four " * 40])
+    encoded, apart = (encoder.encode(each, [2, 6]) for each in ([half * 2, [], short], [half, [], short]))
+    assert np.array_equal(encoded.pooled, apart.pooled)
+    assert np.array_equal(encoded.states[0], np.tile(apart.states[0], (2, 1)))
+    assert [each.shape for each in encoded.states] == [(320, 768), (0, 768), (5, 768)]
 
 
 def test_another_architecture_gets_the_list_of_families(tmp_path):

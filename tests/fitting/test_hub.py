@@ -18,13 +18,13 @@ def cache(tmp_path, monkeypatch):
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
 
-    def cache(source, commit, files=("config.json", "modules.json", WEIGHTS)):
+    def cache(source, commit, files=("config.json", "modules.json", WEIGHTS), modules="[]"):
         repository = tmp_path / f"models--{source.replace('/', '--')}"
         for folder in ("refs", f"snapshots/{commit}"):
             (repository / folder).mkdir(parents=True, exist_ok=True)
         (repository / "refs" / "main").write_text(commit)
         for name in files:
-            (repository / "snapshots" / commit / name).touch()
+            (repository / "snapshots" / commit / name).write_text(modules if name == "modules.json" else "")
 
     return cache
 
@@ -43,6 +43,17 @@ def test_main_stands_in_with_a_warning_where_the_pinned_commit_cannot_be_had(cac
     cache(ENGLISH, NEWER)
     assert locate(ENGLISH).name == NEWER
     assert f"Could not get commit {REVISIONS[ENGLISH][:7]}" in caplog.text
+
+
+def test_a_snapshot_without_its_dense_module_is_fetched_again(cache, caplog):
+    cache(
+        "someone/encoder",
+        NEWER,
+        modules='[{"type": "sentence_transformers.models.Dense", "path": "2_Dense"}]',
+    )
+    with caplog.at_level("INFO", "meant"):
+        locate("someone/encoder")
+    assert "Downloading someone/encoder" in caplog.text
 
 
 def test_an_interrupted_download_is_not_taken_for_a_model(cache):

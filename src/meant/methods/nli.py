@@ -1,6 +1,5 @@
 import re
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from meant.core.errors import ModelError, UsageError
 from meant.core.progress import log
@@ -19,10 +18,9 @@ from meant.runtime.nli.entailment import Entailment
 DEFAULT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 
 _WEIGHT = 0.35
-# Alone, entailment often leads by little, and rounding would swap answers. Beside the guide it counts less.
+# Alone, entailment has small margins, and rounding would swap answers. Beside the guide it counts less.
 _MOST_ERROR_ALONE = 0.015
 _MOST_ERROR_GUIDED = 0.08
-_EXPORT_CODE = ("entailment.py", "deberta.py", "onnx_export.py")
 
 
 @dataclass(frozen=True)
@@ -66,12 +64,11 @@ def load_cross_encoder(source: str, most_error: float) -> CrossEncoder:
 
     def export() -> CrossEncoder:
         log.info("Preparing %s to run without torch. This happens once.", source)
-        from meant.neural.entailment import export_cross_encoder
+        from meant.neural.nli.entailment import export_cross_encoder
 
         return export_cross_encoder(name_of(source, folder), folder, entailment, most_error)
 
-    code = [Path(__file__).parents[1] / "neural" / name for name in _EXPORT_CODE]
-    return built_once(CrossEncoder, export, f"{source} {most_error}", folder, code)
+    return built_once(CrossEncoder, export, f"{source} {most_error}", folder, "meant.neural.nli")
 
 
 def entailment_index(classes: dict[str, str], source: str) -> int:

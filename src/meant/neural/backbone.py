@@ -23,6 +23,7 @@ from meant.fitting.encoders.conventions import Conventions, read_conventions
 from meant.fitting.encoders.graph import distance_buckets
 from meant.fitting.encoders.hub import WEIGHTS, locate
 from meant.neural.device import best_device
+from meant.runtime.encoding.projection import Projection
 from meant.runtime.text.tokenizing import open_tokenizer
 
 DROPOUT = 0.1
@@ -100,15 +101,31 @@ class _Block(nn.Module):
         return Layer(*(part for member in members for part in member.parts()))
 
 
+class _Projection(nn.Module):
+    def __init__(self, projection: Projection) -> None:
+        super().__init__()
+        self.normalizes_input = projection.normalizes_input
+        self.dense = _Weights(Affine(projection.weights.T, projection.bias))
+        self.activation = getattr(nn, projection.activation)()
+        residual = projection.residual
+        self.residual = None if residual is None else nn.Parameter(torch.tensor(residual))
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        inputs = functional.normalize(vectors) if self.normalizes_input else vectors
+        outputs = self.activation(self.dense.linear(inputs))
+        return (outputs if self.residual is None else outputs + inputs @ self.residual).float()
+
+
 class Backbone(nn.Module):
-    """The embeddings never learn, and nor do the `frozen` lowest layers."""
+    """The embeddings never learn, and nor do the `frozen` lowest layers or the layers after pooling."""
 
     def __init__(self, pretrained: Checkpoint, conventions: Conventions, trained_layers: int | None) -> None:
         super().__init__()
         self.pretrained, self.conventions = pretrained, conventions
         self.tokenizer = open_tokenizer(conventions.tokenizer_file)
         self.device = best_device()
-        self.width = pretrained.words.shape[1]
+        self.token_width = pretrained.words.shape[1]
+        self.width = len(conventions.projections[-1].bias) if conventions.projections else self.token_width
         self.depth = len(pretrained.layers)
         self.frozen = max(self.depth - (trained_layers or self.depth), 0)
         self.longest = min(conventions.max_tokens, len(pretrained.positions))
@@ -116,6 +133,7 @@ class Backbone(nn.Module):
         self.embedding_norm = _Weights(pretrained.embedding_norm).requires_grad_(False)
         self.blocks = nn.ModuleList(_Block(layer, pretrained) for layer in pretrained.layers)
         self.blocks[: self.frozen].requires_grad_(False)
+        self.projections = nn.Sequential(*map(_Projection, conventions.projections)).requires_grad_(False)
         self.words, self.positions = self.tensor(pretrained.words), self.tensor(pretrained.positions)
         self.distance_bias = None
         if (table := pretrained.relative_bias) is not None:
@@ -158,12 +176,17 @@ class Backbone(nn.Module):
         return Tokens(states, mask)
 
     def pool(self, tokens: Tokens) -> Tensor:
-        states, mask = tokens.states.float(), tokens.mask[..., None]
+        """From the last layer's states to one vector for each text."""
+        states, mask = tokens.states.float(), tokens.mask
+        first = (mask.sum(dim=1, keepdim=True) - 1).clamp(max=self.conventions.first_pooled)
+        mask = (mask & (torch.arange(mask.shape[1], device=mask.device) >= first))[..., None]
         if self.conventions.pooling == "cls":
-            return states[:, 0]
-        if self.conventions.pooling == "max":
-            return states.masked_fill(~mask, -torch.inf).amax(dim=1)
-        return (states * mask).sum(dim=1) / mask.sum(dim=1)
+            pooled = states.take_along_dim(first[..., None], dim=1)[:, 0]
+        elif self.conventions.pooling == "max":
+            pooled = states.masked_fill(~mask, -torch.inf).amax(dim=1)
+        else:
+            pooled = (states * mask).sum(dim=1) / mask.sum(dim=1)
+        return self.projections(pooled)
 
     def vectors(self, tokens: Tokens) -> Tensor:
         return self.pool(self(tokens))

@@ -31,7 +31,7 @@ class Corpus:
         )
         self._bounds = np.cumsum([0, *self.lengths])
         self._kept: Tensor | None = None
-        if keep and backbone.frozen and len(self._ids) * backbone.width <= _MOST_KEPT_NUMBERS:
+        if keep and backbone.frozen and len(self._ids) * backbone.token_width <= _MOST_KEPT_NUMBERS:
             self._kept = self._frozen_states()
 
     def __len__(self) -> int:
@@ -69,7 +69,7 @@ class Corpus:
 
     def _frozen_states(self) -> Tensor:
         backbone = self.backbone
-        kept = torch.empty(len(self._ids), backbone.width, dtype=torch.float16, device=backbone.device)
+        kept = torch.empty(len(self._ids), backbone.token_width, dtype=torch.float16, device=backbone.device)
         with progress("Encoding", len(self)) as advance, mixed_precision(backbone.device):
             for positions in self.passes():
                 places, mask = self._places(positions)

@@ -1,74 +1,74 @@
 """Turns a checkpoint, from the hub or fine-tuned, into an int8 Encoder."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from meant.core.arrays import Floats, unit_rows
+from meant.core.arrays import Floats, Ints, unit_rows
 from meant.core.progress import log
 from meant.fitting.encoders.checkpoint import Checkpoint
 from meant.fitting.encoders.conventions import Conventions
-from meant.fitting.encoders.graph import build_graph
+from meant.fitting.encoders.graph import build_graph, linear_inputs
 from meant.fitting.encoders.quantize import Range, quantize_rows
-from meant.fitting.encoders.sentences import ordinary_sentences
+from meant.fitting.encoders.sentences import calibration_sentences, ordinary_sentences
+from meant.fitting.encoders.writer import measure_ranges
 from meant.runtime.encoding.encoder import Encoder
-from meant.runtime.encoding.session import open_session
+from meant.runtime.encoding.six_bits import SixBitRows
 from meant.runtime.storage.part import File
+from meant.runtime.text import unigram
 
-_LEAST_AGREEMENT = 0.99
+_MIN_AGREEMENT = 0.99
+_LARGE_VOCABULARY = 100_000  # tokens; such a table is most of a model's size, and of its time to open
 
 
 def build_encoder(
     checkpoint: Checkpoint, conventions: Conventions, texts: Sequence[str] = (), depth: int | None = None
 ) -> Encoder:
     """Scales are measured on built-in sentences and on `texts`. `depth` cuts the graph after that layer."""
+
+    def graph(ranges: Mapping[str, Range]) -> File:
+        return File(".onnx", build_graph(checkpoint, ranges))
+
     checkpoint = replace(
         checkpoint, layers=checkpoint.layers[:depth], positions=checkpoint.positions[: conventions.max_tokens]
     )
-    words, word_scales = quantize_rows(checkpoint.words)
+    is_large = len(checkpoint.words) >= _LARGE_VOCABULARY
+    tokenizer_file = conventions.tokenizer_file
+    words, word_scales = _quantize_words(checkpoint.words, is_large)
     exact = Encoder(
         name=conventions.name,
-        tokenizer_file=conventions.tokenizer_file,
+        tokenizer_file=unigram.compact(tokenizer_file) if is_large else tokenizer_file,
         words=words,
         word_scales=word_scales,
         positions=checkpoint.positions,
-        graph=File(".onnx", build_graph(checkpoint)),
+        graph=graph({}),
         depth=len(checkpoint.layers),
         opening=conventions.opening,
         closing=conventions.closing,
         pooling=conventions.pooling,
+        first_pooled=conventions.first_pooled,
+        projections=conventions.projections,
     )
     sentences = ordinary_sentences()
-    sequences = [ids[: exact.window] for ids in exact.tokenize([*sentences, *texts])]
-    ranges, expected = _measure(exact, sequences)
+    measured = [*sentences, *calibration_sentences(), *texts]
+    sequences = [ids[: exact.window] for ids in exact.tokenize(measured)]
+    samples = ({"embedded": exact.embed([ids])} for ids in sequences)
+    ranges = measure_ranges(exact.graph.data, linear_inputs(exact.depth), samples)
+    expected = exact.encode(sequences).pooled
     exact.baseline = _mean_cosine(expected[: len(sentences)])
-    # The input of a layer's last product has the wildest outliers, so it is the first to stay in fp32.
-    tame = {name: seen for name, seen in ranges.items() if not name.endswith(".active")}
-    for attempt in (ranges, tame):
-        encoder = replace(exact, graph=File(".onnx", build_graph(checkpoint, attempt)))
-        if _agreement(encoder.encode(sequences).pooled, expected) >= _LEAST_AGREEMENT:
+    # The input of a layer's last product has the largest outliers, so it is the first to stay in fp32.
+    even = {name: seen for name, seen in ranges.items() if not name.endswith(".active")}
+    for attempt in (ranges, even):
+        encoder = replace(exact, graph=graph(attempt))
+        if _agreement(encoder.encode(sequences).pooled, expected) >= _MIN_AGREEMENT:
             return encoder
     log.info("%s runs in fp32, because int8 would change its vectors too much.", conventions.name)
-    return replace(exact, graph=File(".onnx", build_graph(checkpoint, {})))
+    return exact
 
 
-def _measure(exact: Encoder, sequences: Sequence[list[int]]) -> tuple[dict[str, Range], Floats]:
-    """The range of every linear layer's input, and each sequence's vector."""
-    session = open_session(exact.graph.data)
-    names = [output.name for output in session.get_outputs()]
-    seen: dict[str, list[Range]] = {name: [] for name in names}
-    vectors = []
-    for ids in sequences:
-        outputs = dict(zip(names, session.run(names, {"embedded": exact.embed([ids])}), strict=True))
-        vectors.append(exact.pool(outputs[f"layer_{exact.depth}"])[0])
-        for name, (states,) in outputs.items():
-            seen[name].append(Range(states.min(axis=0), states.max(axis=0), states.mean(axis=0)))
-    ranges = {}
-    for name, each in seen.items():
-        lowest, highest, mean = np.stack(each, axis=1)
-        ranges[name] = Range(lowest.min(axis=0), highest.max(axis=0), mean.mean(axis=0))
-    return ranges, np.stack(vectors)
+def _quantize_words(words: Floats, is_large: bool) -> tuple[Ints | SixBitRows, Floats]:
+    return SixBitRows.quantize(words) if is_large and words.shape[1] % 4 == 0 else quantize_rows(words)
 
 
 def _agreement(vectors: Floats, expected: Floats) -> float:

@@ -3,8 +3,9 @@
 import hashlib
 import os
 import shutil
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
+from importlib.resources import files
 from pathlib import Path
 from typing import TypeVar
 
@@ -35,16 +36,16 @@ def load_encoder(source: str) -> Encoder:
 
 
 def built_once(
-    kind: type[Built], build: Callable[[], Built], key: str, folder: Path, code: Iterable[Path] = ()
+    kind: type[Built], build: Callable[[], Built], key: str, folder: Path, package: str = __package__
 ) -> Built:
-    """Builds again when `key`, the model's `folder`, this package's code or further `code` has changed."""
+    """Builds again when `key`, the model's `folder`, or the code of this package or `package` has changed."""
     digest = hashlib.sha256(os.fsencode(key))
     family = digest.hexdigest()[:12]
-    for path in sorted([*folder.glob("*.*"), *folder.glob("*/config.json")]):
+    for path in sorted([*folder.glob("*.*"), *folder.glob("*/config.json"), *folder.glob(f"*/{WEIGHTS}")]):
         status = path.stat()
         digest.update(ascii((path.resolve(), status.st_size, status.st_mtime_ns)).encode())
-    for path in sorted([*Path(__file__).parent.glob("*.*"), *code]):
-        digest.update(path.read_bytes())
+    code = [file for name in {__package__, package} for file in files(name).iterdir() if file.is_file()]
+    digest.update(b"".join(sorted(file.read_bytes() for file in code)))
     place = cache_folder() / f"{family}-{digest.hexdigest()[:12]}"
 
     with suppress(ModelError):  # absent or damaged

@@ -6,60 +6,71 @@ import numpy as np
 
 from meant.core.arrays import Floats, Ints
 from meant.fitting.encoders.checkpoint import ACTIVATIONS, Affine, Checkpoint, Layer
-from meant.fitting.encoders.quantize import Range
+from meant.fitting.encoders.quantize import DEFAULT_SMOOTHING, Range, Smoothing, split_outliers
 from meant.fitting.encoders.writer import CONTRIB, GraphWriter
 
+_OPSET = 23  # the first with Attention
+_OF_CONTEXTS = Smoothing(alpha=0)  # they have no outliers, so a multiplication is saved
+_OF_ACTIVATIONS = Smoothing(0.9, 0.95, 1.25)  # they are sparse, so a few sentences show little of their range
 
-def build_graph(checkpoint: Checkpoint, ranges: Mapping[str, Range] | None = None) -> bytes:
+
+def build_graph(checkpoint: Checkpoint, ranges: Mapping[str, Range]) -> bytes:
     """From `embedded` to `layer_1`, `layer_2` and so on; texts in a batch have one length, so no mask.
 
-    A linear layer is in int8 if `ranges` has its input. With no `ranges`, those inputs are outputs too, so
-    that they can be measured.
+    A linear layer is in int8 if `ranges` has its input, by its name in `linear_inputs`.
     """
-    writer = _LayerWriter(checkpoint, ranges or {})
-    states = writer.norm("embedded", checkpoint.embedding_norm)
+    writer = _LayerWriter(checkpoint, ranges)
+    states = writer.norm("embedded", checkpoint.embedding_norm, "layer_0")
     bias = None if checkpoint.relative_bias is None else writer.relative_bias(checkpoint.relative_bias)
     outputs = []
     for number, layer in enumerate(checkpoint.layers, 1):
         states = writer.layer(states, layer, bias, f"layer_{number}")
         outputs.append(states)
-    if ranges is None:
-        outputs = list(dict.fromkeys(outputs + writer.linear_inputs))
     return writer.finish("embedded", outputs, ("texts", "tokens"))
+
+
+def linear_inputs(depth: int) -> list[str]:
+    """The names of the tensors that the graph's linear layers take."""
+    inner = [f"layer_{at + 1}.{step}" for at in range(depth) for step in ("context", "attended", "active")]
+    return [*(f"layer_{at}" for at in range(depth)), *inner]
 
 
 class _LayerWriter(GraphWriter):
     def __init__(self, checkpoint: Checkpoint, ranges: Mapping[str, Range]) -> None:
-        super().__init__()
+        super().__init__(_OPSET)
         self.checkpoint = checkpoint
         self.ranges = ranges
-        self.linear_inputs: list[str] = []
 
-    def norm(self, states: str, norm: Affine, output: str = "") -> str:
+    def norm(self, states: str, norm: Affine, output: str) -> str:
         return self.node("LayerNormalization", states, *norm, epsilon=self.checkpoint.epsilon, output=output)
 
-    def project(self, states: str, *layers: Affine) -> list[str]:
-        self.linear_inputs.append(states)
-        return self.linears(states, layers, self.ranges.get(states))
+    def project(self, states: str, *layers: Affine, smoothing: Smoothing = DEFAULT_SMOOTHING) -> list[str]:
+        return self.linears(states, layers, self.ranges.get(states), smoothing)
 
     def layer(self, states: str, layer: Layer, bias: str | None, name: str) -> str:
-        projected = self.project(states, layer.query, layer.key, layer.value)
         context = self.node(
-            "MultiHeadAttention",
-            *projected,
-            *(("", "", bias) if bias else ()),
-            num_heads=self.checkpoint.heads,
-            domain=CONTRIB,
+            "Attention",
+            *self.project(states, layer.query, layer.key, layer.value),
+            *([bias] if bias else []),
+            q_num_heads=self.checkpoint.heads,
+            kv_num_heads=self.checkpoint.heads,
             output=f"{name}.context",
         )
-        (attended,) = self.project(context, layer.attended)
+        (attended,) = self.project(context, layer.attended, smoothing=_OF_CONTEXTS)
         states = self.norm(self.node("Add", attended, states), layer.attention_norm, f"{name}.attended")
-        (expanded,) = self.project(states, layer.expand)
-        activation = ACTIVATIONS[self.checkpoint.activation]
-        domain = "" if activation == "Relu" else CONTRIB
-        active = self.node(activation, expanded, domain=domain, output=f"{name}.active")
-        (contracted,) = self.project(active, layer.contract)
+        contracted = self.feed_forward(states, layer, f"{name}.active")
         return self.norm(self.node("Add", contracted, states), layer.output_norm, name)
+
+    def feed_forward(self, states: str, layer: Layer, active: str) -> str:
+        expand, contract, seen = layer.expand, layer.contract, self.ranges.get(active)
+        activation = ACTIVATIONS[self.checkpoint.activation]
+        if seen is not None:
+            expand, contract, seen = split_outliers(expand, contract, seen)
+            # The tanh form is quicker, and its error of 0.0005 is lost in the rounding that follows.
+            activation = "FastGelu" if activation == "Gelu" else activation
+        (expanded,) = self.project(states, expand)
+        self.node(activation, expanded, domain="" if activation == "Relu" else CONTRIB, output=active)
+        return self.linears(active, [contract], seen, _OF_ACTIVATIONS)[0]
 
     def relative_bias(self, table: Floats) -> str:
         length = self.node("Shape", "embedded", start=1, end=2)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from meant.core.errors import ModelError
 from meant.core.progress import log
+from meant.fitting.encoders.checkpoint import read_json
 
 WEIGHTS = "model.safetensors"
 REVISIONS = {
@@ -26,6 +27,8 @@ _BESIDE_WEIGHTS = [
     "sentence_bert_config.json",
     "config_sentence_transformers.json",
     "*_Pooling/config.json",
+    "*_Dense/config.json",
+    f"*_Dense/{WEIGHTS}",
 ]
 
 
@@ -46,6 +49,12 @@ def locate(source: str) -> Path:
 def name_of(source: str, folder: Path) -> str:
     """What a saved model calls it, which is never a path of the machine that trained it."""
     return folder.resolve().name if Path(source).expanduser().is_dir() else source
+
+
+def modules_of(folder: Path) -> list[tuple[str, Path]]:
+    """The class and the folder of each module of a sentence-transformers model, in the order they run."""
+    modules = read_json(folder / "modules.json")
+    return [(module["type"].rpartition(".")[2], folder / module["path"]) for module in modules]
 
 
 def cache_folder() -> Path:
@@ -82,6 +91,8 @@ def _cached(source: str, revision: str) -> Path | None:
     if not all(isinstance(path, str) for path in found):
         return None
     folder = Path(str(found[0])).parent
+    if any(kind == "Dense" and not place.is_dir() for kind, place in modules_of(folder)):
+        return None
     # transformers fetches weights without the pooling files, so their absence shows nothing unless we asked.
     return folder if (folder / "modules.json").is_file() or _receipt(folder).is_file() else None
 

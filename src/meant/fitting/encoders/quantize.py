@@ -1,15 +1,28 @@
-"""Static int8 scales. Being fixed in advance, they cannot make a text's vector depend on its batch."""
+"""Static int8 quantization. Scales are fixed in advance, so a text's vector cannot depend on its batch."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from meant.core.arrays import Floats, Ints
 from meant.fitting.encoders.checkpoint import Affine
 
-_HEADROOM = 1.1  # for texts that go further than the measured ones
-_MOVED_TO_WEIGHTS = 0.65
+_COPIED_CHANNELS = 16  # the width of one block of an int8 product
+
+
+class Smoothing(NamedTuple):
+    """How the few large channels of a linear layer's input are evened out: SmoothQuant (Xiao et al. 2023)."""
+
+    alpha: float = 0.65
+    """How much of each channel's size moves into the weights."""
+    floor: float = 0.75
+    """Channels count as at least this quantile of the sizes, since other texts may wake a quiet one."""
+    headroom: float = 1.1
+    """For texts that go further than the measured ones."""
+
+
+DEFAULT_SMOOTHING = Smoothing()
 
 
 class Range(NamedTuple):
@@ -19,34 +32,84 @@ class Range(NamedTuple):
     highest: Floats
     mean: Floats
 
+    @classmethod
+    def of(cls, states: Floats) -> Self:
+        rows = states.reshape(-1, states.shape[-1])
+        return cls(rows.min(axis=0), rows.max(axis=0), rows.mean(axis=0))
 
-class QuantizedLinear(NamedTuple):
+    @classmethod
+    def joining(cls, ranges: Sequence[Self]) -> Self:
+        lowest, highest, mean = np.stack(ranges, axis=1)
+        return cls(lowest.min(axis=0), highest.max(axis=0), mean.mean(axis=0))
+
+    @property
+    def size(self) -> Floats:
+        return np.maximum(np.maximum(self.highest, -self.lowest), 1e-5)
+
+
+class InputScales(NamedTuple):
+    """An input in uint8 is `input * balance / scale + zero`."""
+
     balance: Floats
     scale: np.float32
     zero: np.uint8
-    layers: list[tuple[Ints, Floats, Floats]]
-    """For each layer: its weight (inputs by outputs), each output's scale, and its bias."""
+
+
+def input_scales(seen: Range, smoothing: Smoothing) -> InputScales:
+    size = np.maximum(seen.size, np.quantile(seen.size, smoothing.floor))
+    balance = (size**-smoothing.alpha).astype(np.float32)
+    low = min(float((seen.lowest * balance).min()), 0) * smoothing.headroom
+    high = max(float((seen.highest * balance).max()), 1e-5) * smoothing.headroom
+    scale = (high - low) / 255
+    return InputScales(balance, np.float32(scale), np.uint8(round(-low / scale)))
 
 
 def quantize_rows(matrix: Floats) -> tuple[Ints, Floats]:
+    """A look-up table in int8, and each row's scale."""
     scales = np.maximum(np.abs(matrix).max(axis=1), 1e-12) / np.float32(127)
     return np.rint(matrix / scales[:, None]).astype(np.int8), scales
 
 
-def quantize_linear(seen: Range, layers: Sequence[Affine]) -> QuantizedLinear:
-    """A few channels are far larger than the rest, so part of their size moves into the weights.
+def quantize_linear(layer: Affine, balance: Floats, seen: Range) -> tuple[Ints, Floats, Floats]:
+    """The weight in int8 (inputs by outputs), each output's scale, and a bias that cancels the mean error.
 
-    This is SmoothQuant (Xiao et al. 2023).
+    x86 without VNNI adds the products of two neighbouring inputs in 16 bits, and clips the sum. Here two
+    such weights add up to 128 at most, so its quickest instructions are exact too.
     """
-    size = np.maximum(np.maximum(seen.highest, -seen.lowest), 1e-5)
-    size = np.maximum(size, np.quantile(size, 0.75))  # a quiet channel may only not have been woken yet
-    balance = (size**-_MOVED_TO_WEIGHTS).astype(np.float32)
-    low = min(float((seen.lowest * balance).min()), 0) * _HEADROOM
-    high = max(float((seen.highest * balance).max()), 1e-5) * _HEADROOM
-    scale = (high - low) / 255
-    quantized = []
-    for weight, bias in layers:
-        small, scales = quantize_rows(weight / balance)
-        rounding_error = weight - small * scales[:, None] * balance
-        quantized.append((small.T, scales, bias + rounding_error @ seen.mean))
-    return QuantizedLinear(balance, np.float32(scale), np.uint8(round(-low / scale)), quantized)
+    weight = layer.weight / balance
+    pairs = np.add.reduceat(weight, np.arange(0, weight.shape[1], 2), axis=1)
+    largest = np.maximum(np.abs(weight).max(axis=1), np.abs(pairs).max(axis=1))
+    scales = np.maximum(largest, 1e-12) / np.float32(127)
+    steps = weight / scales[:, None]
+    for channel, earlier in _copies(seen):  # equal inputs would otherwise add up their rounding errors
+        steps[:, channel] += steps[:, earlier] - np.rint(steps[:, earlier])
+    small = np.rint(steps).astype(np.int8)
+    rounding_error = layer.weight - small * scales[:, None] * balance
+    return small.T, scales, layer.bias + rounding_error @ seen.mean
+
+
+def _copies(seen: Range) -> Iterator[tuple[int, int]]:
+    """Each channel that repeats an earlier one, with the last such one."""
+    last: dict[tuple[float, ...], int] = {}
+    for channel, values in enumerate(zip(*(each.tolist() for each in seen), strict=True)):
+        if values in last:
+            yield channel, last[values]
+        last[values] = channel
+
+
+def split_outliers(first: Affine, second: Affine, between: Range) -> tuple[Affine, Affine, Range]:
+    """Copies the largest channels between two layers, and shares their outgoing weights among the copies.
+
+    The result is the same, with fewer weights that coarsen the rest (Zhao et al. 2019).
+    """
+    effects = between.size * np.abs(second.weight).max(axis=0)
+    copies = np.ones(len(effects), int)
+    channels = np.arange(len(effects) + _COPIED_CHANNELS)
+    for added in range(len(effects), len(channels)):
+        channels[added] = np.argmax(effects / copies)
+        copies[channels[added]] += 1
+    return (
+        Affine(first.weight[channels], first.bias[channels]),
+        Affine((second.weight / copies).astype(np.float32)[:, channels], second.bias),
+        Range(*(each[channels] for each in between)),
+    )

@@ -4,4 +4,13 @@ from importlib.resources import files
 
 
 def ordinary_sentences() -> list[str]:
-    return files(__package__).joinpath("sentences.txt").read_text("utf-8").splitlines()
+    return _lines("sentences.txt")
+
+
+def calibration_sentences() -> list[str]:
+    """Further sentences, in many languages, which widen the ranges that int8 scales are set by."""
+    return _lines("calibration.txt")
+
+
+def _lines(name: str) -> list[str]:
+    return files(__package__).joinpath(name).read_text("utf-8").splitlines()

@@ -1,9 +1,10 @@
 """A transformer sentence encoder in int8."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import shake_128
+from itertools import pairwise
 from typing import TYPE_CHECKING, Literal, Self
 from weakref import WeakSet
 
@@ -12,7 +13,10 @@ import numpy as np
 from meant.core.arrays import Floats, Ints, unit_rows
 from meant.core.batches import batches
 from meant.core.progress import progress
+from meant.runtime.encoding.projection import Projection
 from meant.runtime.encoding.session import equal_length_batches, on_all_cores, open_session
+from meant.runtime.encoding.six_bits import SixBitRows
+from meant.runtime.storage.packing import pack
 from meant.runtime.storage.part import File, Part
 from meant.runtime.text.tokenizing import TokenIds, open_tokenizer
 
@@ -64,7 +68,7 @@ class TextEncoder:
 class Encoder(TextEncoder, Part, kind="encoder"):
     name: str
     tokenizer_file: File
-    words: Ints
+    words: Ints | SixBitRows
     """The token embeddings in int8; a row times its `word_scales` entry is the vector."""
     word_scales: Floats
     positions: Floats
@@ -78,10 +82,20 @@ class Encoder(TextEncoder, Part, kind="encoder"):
     pooling: Pooling
     baseline: float = 0.0
     """The usual cosine of two unrelated texts, which differs widely between encoders."""
+    first_pooled: int = 0
+    """The position at which pooling starts, for a model that leaves its prompt out."""
+    projections: list[Projection] = field(default_factory=list)
+    """The layers that follow pooling."""
 
     @property
     def width(self) -> int:
-        return self.words.shape[1]
+        """Of a text's vector."""
+        return len(self.projections[-1].bias) if self.projections else self.token_width
+
+    @property
+    def token_width(self) -> int:
+        """Of a token's embedding, and of its state in each layer."""
+        return self.positions.shape[1]
 
     @property
     def window(self) -> int:
@@ -110,7 +124,10 @@ class Encoder(TextEncoder, Part, kind="encoder"):
     def read_tokens(
         self, texts: Sequence[str], sequences: Sequence[list[int]], layers: Sequence[int] = ()
     ) -> Encoded:
-        """Texts of nothing but unknown symbols would all get one vector, so their symbols' own is added."""
+        """Encodes texts that are tokenised already.
+
+        Texts of nothing but unknown symbols would all get one vector, so a hash of their symbols is added.
+        """
         encoded = self.encode(sequences, layers)
         for row in self.partly_read(sequences):
             if len(set(sequences[row])) == 1 or not any(map(str.isalnum, texts[row])):
@@ -124,7 +141,9 @@ class Encoder(TextEncoder, Part, kind="encoder"):
         return [row for row, ids in enumerate(sequences) if unknown in ids]
 
     def word_vectors(self, ids: Ints) -> Floats:
-        return self.words[ids] * self.word_scales[ids][..., None]
+        vectors = self.words[ids].astype(np.float32)
+        vectors *= self.word_scales[ids][..., None]
+        return vectors
 
     def embed(self, sequences: Sequence[list[int]]) -> Floats:
         """The graph's input, for sequences of one length."""
@@ -133,41 +152,56 @@ class Encoder(TextEncoder, Part, kind="encoder"):
 
     def encode(self, sequences: Sequence[list[int]], layers: Sequence[int] = ()) -> Encoded:
         """A sequence longer than the window is read in even windows, whose vectors are averaged."""
-        owners, windows = [], []
-        for owner, ids in enumerate(sequences):
-            count = -(-len(ids) // self.window) or 1
-            for index in range(count):
-                owners.append(owner)
-                windows.append(ids[len(ids) * index // count : len(ids) * (index + 1) // count])
+        window = self.window
+        if max(map(len, sequences), default=0) <= window:
+            return self._encode_windows(sequences, layers)
+        counts = [-(-len(ids) // window) or 1 for ids in sequences]
+        windows = [
+            ids[len(ids) * index // count : len(ids) * (index + 1) // count]
+            for ids, count in zip(sequences, counts, strict=True)
+            for index in range(count)
+        ]
+        parts, bounds = self._encode_windows(windows, layers), np.cumsum([0, *counts])
+        means = np.add.reduceat(parts.pooled, bounds[:-1]) / np.array(counts, np.float32)[:, None]
+        states = [np.concatenate(parts.states[start:end]) for start, end in pairwise(bounds) if layers]
+        return Encoded(means, states)
 
-        outputs = [f"layer_{layer}" for layer in dict.fromkeys((*layers, self.depth))]
-        session = self._session
+    def _encode_windows(self, windows: Sequence[list[int]], layers: Sequence[int]) -> Encoded:
+        session = self._session  # opened here, and not by several threads at once
+        if len(windows) == 1:
+            return self._encode_batch(session, windows, layers)
         pooled = np.empty((len(windows), self.width), np.float32)
         states: dict[int, Floats] = {}
 
         def run(batch: list[int]) -> None:
-            embedded = self.embed([windows[position] for position in batch])
-            computed = dict(zip(outputs, session.run(outputs, {"embedded": embedded}), strict=True))
-            pooled[batch] = self.pool(computed[f"layer_{self.depth}"])
-            if layers:
-                own = slice(len(self.opening), embedded.shape[1] - len(self.closing))
-                wanted = np.concatenate([computed[f"layer_{layer}"][:, own] for layer in layers], axis=2)
-                states.update(zip(batch, wanted, strict=True))
+            encoded = self._encode_batch(session, [windows[position] for position in batch], layers)
+            pooled[batch] = encoded.pooled
+            states.update(zip(batch, encoded.states, strict=False))
 
         on_all_cores(run, equal_length_batches(map(len, windows)))
-        ordered = [states[position] for position in range(len(states))]
-        if len(windows) == len(sequences):
-            return Encoded(pooled, ordered)
-        counts = np.bincount(owners)
-        starts = np.cumsum(counts) - counts
-        means = np.add.reduceat(pooled, starts) / counts[:, None].astype(np.float32)
-        spans = zip(starts, starts + counts, strict=True)
-        return Encoded(means, [np.concatenate(ordered[start:end]) for start, end in spans if layers])
+        return Encoded(pooled, [states[position] for position in range(len(states))])
+
+    def _encode_batch(
+        self, session: "InferenceSession", windows: Sequence[list[int]], layers: Sequence[int]
+    ) -> Encoded:
+        """The windows are of one length."""
+        numbers = list({*layers, self.depth})
+        outputs = session.run([f"layer_{number}" for number in numbers], {"embedded": self.embed(windows)})
+        computed = dict(zip(numbers, outputs, strict=True))
+        own = slice(len(self.opening), len(self.opening) + len(windows[0]))
+        states = np.concatenate([computed[layer][:, own] for layer in layers], axis=2) if layers else ()
+        return Encoded(self.pool(computed[self.depth]), list(states))
 
     def pool(self, states: Floats) -> Floats:
-        if self.pooling == "cls":
-            return states[:, 0]
-        return states.max(axis=1) if self.pooling == "max" else states.sum(axis=1) / states.shape[1]
+        """From the last layer's states to one vector for each text."""
+        states = states[:, min(self.first_pooled, states.shape[1] - 1) :]
+        if self.pooling == "mean":
+            pooled = states.sum(axis=1) / states.shape[1]
+        else:
+            pooled = states[:, 0] if self.pooling == "cls" else states.max(axis=1)
+        for projection in self.projections:
+            pooled = projection(pooled)
+        return pooled
 
     def shared(self) -> Self:
         for other in list(_IN_MEMORY):
@@ -177,10 +211,9 @@ class Encoder(TextEncoder, Part, kind="encoder"):
         return self
 
     def _equals(self, other: "Encoder") -> bool:
-        plain = ("name", "depth", "opening", "closing", "pooling", "baseline", "graph", "tokenizer_file")
-        arrays = ("words", "word_scales", "positions")
-        return all(getattr(self, name) == getattr(other, name) for name in plain) and all(
-            np.array_equal(getattr(self, name), getattr(other, name)) for name in arrays
+        one, two = pack(self), pack(other)
+        return (one.root, one.files) == (two.root, two.files) and all(
+            np.array_equal(array, two.arrays[name]) for name, array in one.arrays.items()
         )
 
 

@@ -22,6 +22,10 @@ Result = TypeVar("Result")
 THREADS = "MEANT_THREADS"
 """The environment variable for a process that shares its machine's cores, as a Ray worker does."""
 
+BOUNDED_PAIRS = "meant, bounded pairs"
+"""The producer's name in a graph whose int8 weights cannot make a sum of two products overflow."""
+
+_HEADER_BYTES = 64  # the producer's name follows the format's version
 _WORKER = "meant-core"  # such a thread has its core already, and starts no more
 _TOKENS_A_BATCH = 192  # a layer's activations then stay in one core's cache
 
@@ -35,7 +39,8 @@ _PRODUCT_GRAPH = bytes.fromhex(
 
 def open_session(graph: bytes) -> "InferenceSession":
     """A session that computes on its caller's thread; `on_all_cores` supplies the threads."""
-    return _open(graph, unsigned_weights=products_saturate())
+    is_bounded = BOUNDED_PAIRS.encode() in graph[:_HEADER_BYTES]
+    return _open(graph, unsigned_weights=not is_bounded and products_saturate())
 
 
 @cache

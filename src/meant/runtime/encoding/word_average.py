@@ -16,13 +16,13 @@ class WordAverage(TextEncoder, Part, kind="word-average"):
 
     @property
     def width(self) -> int:
-        return self.encoder.width
+        return self.encoder.token_width
 
     def read(self, texts: Sequence[str]) -> Encoded:
         sequences = self.encoder.tokenize(texts)
         sums = np.empty((len(texts), self.width), np.float32)
         for batch in equal_length_batches(map(len, sequences)):
             ids = np.array([sequences[position] for position in batch], np.intp)
-            words = self.encoder.words.take(ids, axis=0).astype(np.float32)
+            words = self.encoder.words[ids].astype(np.float32)
             sums[batch] = (self.encoder.word_scales.take(ids)[:, None] @ words)[:, 0]
         return Encoded(sums, [], self.encoder.partly_read(sequences))

@@ -12,7 +12,7 @@ from torch import Tensor
 from transformers.models.deberta_v2.modeling_deberta_v2 import make_log_bucket_position
 
 
-def quicken(network: Any, longest: int) -> None:
+def precompute_positions(network: Any, longest: int) -> None:
     """Changes only what is exported, so that the export is still checked against transformers' own code."""
     config = network.config
     if config.model_type != "deberta-v2" or not getattr(config, "share_att_key", False):

@@ -11,7 +11,7 @@ from transformers.utils import logging
 
 from meant.core.errors import ModelError
 from meant.fitting.encoders.sentences import ordinary_sentences
-from meant.neural.deberta import quicken
+from meant.neural.nli.deberta import precompute_positions
 from meant.neural.onnx_export import Results, Sample, export_graph
 from meant.runtime.nli.cross_encoder import CrossEncoder, PairTokenizer
 from meant.runtime.storage.part import File
@@ -50,7 +50,7 @@ def export_cross_encoder(name: str, folder: Path, entailment: int, most_error: f
         if missing := sorted(loaded["missing_keys"]):
             raise ValueError(f"it has no weights for {missing[0]}")
         tokenizer, longest = _tokenizer(folder, network.config)
-        quicken(network.eval(), longest)
+        precompute_positions(network.eval(), longest)
         logits = _Logits(network, entailment, tokenizer.middle[-1])
         graph = export_graph(logits, _samples(tokenizer), ["logits"], partial(_agrees, most_error))
         return CrossEncoder(name, tokenizer, graph)

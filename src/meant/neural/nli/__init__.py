@@ -1,0 +1,1 @@
+"""Exports a pretrained entailment model, so that the nli method predicts without torch."""

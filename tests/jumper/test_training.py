@@ -17,16 +17,27 @@ def test_value_iteration_gives_the_known_rules():
     assert best_rule(0.95) == (1, pytest.approx(0.7143, abs=1e-4))
 
 
-@pytest.mark.parametrize(("going_on", "texts", "lead"), [(0.96, 1500, 2), (0.75, 400, 1)])
-def test_it_finds_the_best_step_for_the_risk_that_the_text_ends(going_on, texts, lead, monkeypatch):
+def test_reinforce_alone_finds_the_best_step_for_the_risk_that_the_text_ends(monkeypatch):
     monkeypatch.setattr("benchmarks.simulation.FILLER", ["the"])  # so few texts would be learned by heart
     monkeypatch.setattr("benchmarks.simulation.CUE_CHANCE", 1)  # the same choice, in texts half as long
-    monkeypatch.setattr("meant.neural.jumper.fit.hold_out", all_rows)  # REINFORCE alone, with no patience
+    monkeypatch.setattr("meant.neural.jumper.fit.hold_out", all_rows)  # so no patience is added
     settings = SETTINGS | {"batch_size": 50, "epochs": 10, "entropy": 0.05}
-    figures = judge_stops(train_on_stories(texts, going_on, seed=0, settings=settings), going_on, 300)
-    assert figures["best_lead"] == lead
+    figures = judge_stops(train_on_stories(1500, 0.96, seed=0, settings=settings), 0.96, 300)
+    assert figures["best_lead"] == 2
     assert figures["best_step"] > 0.75  # any other lead gives under 0.2, and any fixed step under 0.65
     assert figures["accuracy"] > figures["rule_accuracy"] - 0.025
+
+
+def test_the_default_training_path_finds_the_best_step_and_measures_itself():
+    """Nothing is patched: warm start, held-out rows, patience, and a second training on all rows."""
+    sizes = {"widths": 1, "filters": 16, "learning_rate": 0.01, "epochs": 12}
+    model = train_on_stories(300, 0.75, seed=0, settings=sizes)
+    figures = judge_stops(model, 0.75, 300)
+    assert figures["best_lead"] == 1
+    assert figures["best_step"] > 0.65
+    assert figures["accuracy"] > figures["rule_accuracy"] - 0.06
+    assert 30 <= model.summary.estimate.rows <= 75
+    assert model.summary.estimate.accuracy == pytest.approx(figures["accuracy"], abs=0.2)
 
 
 def test_one_clause_examples_teach_it_to_wait_through_a_greeting(toy_rows):

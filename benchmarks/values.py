@@ -82,7 +82,7 @@ def _local(stamp: str | None) -> datetime | None:
 
 
 def same_time(got: dict[str, Any], expected: dict[str, Any]) -> bool:
-    """Starts must be equal. A range may end one grain apart, as the two corpora differ in that."""
+    """Starts must be equal. A range may be expected to end one grain late, as Duckling's do."""
     start, grain = _local(expected["start"]), expected["grain"]
     if "value" in got:
         if "end" in expected:  # "next week" is one week here, and a range of seven days there
@@ -100,7 +100,7 @@ def same_time(got: dict[str, Any], expected: dict[str, Any]) -> bool:
     if ours is None or theirs is None:
         return ours is theirs
     steps = {grain or got["grain"], got["grain"]}
-    return any(shift(ours, step, sign) == theirs for step in steps for sign in (-1, 0, 1))
+    return any(shift(ours, step, late) == theirs for step in steps for late in (0, 1))
 
 
 def _is_code(unit: str) -> bool:
@@ -152,7 +152,7 @@ def _shares(count: Counter[tuple[str, str]]) -> dict[str, Any]:
         "rows": count.total(),
         "right": share(both, "right"),
         "wrong": share(both, "wrong"),
-        **{f"right, {half}": share((half,), "right") for half in both},
+        **{f"{outcome}, {half}": share((half,), outcome) for outcome in ("right", "wrong") for half in both},
     }
 
 

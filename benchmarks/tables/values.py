@@ -1,7 +1,7 @@
 """The tables of docs/values.md."""
 
 from benchmarks.common import recorded
-from benchmarks.tables import percent, percents, table
+from benchmarks.tables import percents, table
 
 _CORPORA = {
     "recognizers-en": "Recognizers-Text, English",
@@ -19,7 +19,7 @@ def accuracy() -> str:
             ours, *peers = (
                 runs.get(f"{corpus} {group}: {name}") for name in ("meant", "duckling", "dateparser")
             )
-            halves = percent(ours["right, dev"]), percent(ours["right, held out"])
+            halves = [percents(ours, f"right, {half}", f"wrong, {half}") for half in ("dev", "held out")]
             scores = [percents(run, "right", "wrong") for run in (ours, *peers)]
             rows.append([title, group, ours["rows"], scores[0], *halves, *scores[1:]])
     header = ["Corpus", "Values", "Rows", "meant", "First half", "Second half", "Duckling", "dateparser"]

@@ -13,13 +13,18 @@ WHOLE = {
         "dos mil quinientos treinta y cuatro": 2534,
         "vigésimo tercero": 23,
         "dos millones de euros": "2000000 EUR",
+        "medio millón de pesos": "500000 peso",
+        "doce con cincuenta euros": "12.5 EUR",
+        "el último día del mes": "03-31",
+        "el lunes siguiente al 3 de mayo": "05-10",
+        "el fin de semana que viene": "03-12T18:00..03-15",
         "hora y media": "PT1H30M",
         "a las ocho menos cuarto de la tarde": "03-10T19:45",
         "mañana por la mañana a las 7": "03-11T07:00",
         "pasado mañana al mediodía": "03-12T12:00",
         "el lunes que viene": "03-15",
         "el primero de mayo de 2028": "2028-05-01",
-        "hace tres dias": "03-07",
+        "hace tres dias": "03-07T09:00",
         "del 3 al 5 de abril": "04-03..04-05",
         "de las 10 a las 17": "03-10T10:00..03-10T17:00",
     },
@@ -29,11 +34,17 @@ WHOLE = {
         "zwölf Euro fünfzig": "12.5 EUR",
         "zweieinhalb Stunden": "PT2H30M",
         "fünf vor halb sieben abends": "03-10T18:25",
+        "50,- €": "50 EUR",
+        "dreiviertel acht": "03-10T19:45",
+        "Freitagabend um 8": "03-12T20:00",
+        "Montag morgen um 8": "03-15T08:00",
+        "gestern vor einer Woche": "03-02",
+        "vom 3. - 5.6": "06-03..06-05",
         "morgen früh um 7": "03-11T07:00",
         "um 3 am Montag": "03-15T15:00",
         "am 15.4. um 15.30 Uhr": "04-15T15:30",
         "übernächste Woche": "03-22",
-        "vor drei Tagen": "03-07",
+        "vor drei Tagen": "03-07T09:00",
         "vom 3. bis 5. April": "04-03..04-05",
     },
     "fr": {
@@ -45,8 +56,13 @@ WHOLE = {
         "demain à 6h": "03-11T06:00",
         "à 3 heures cet après-midi": "03-10T15:00",
         "le 1er mai à midi et demi": "05-01T12:30",
+        "la veille du 3 mai": "05-02",
+        "à partir du 8": "04-08..",
+        "mercredi en huit": "03-17",
+        "demain en fin de journée": "03-11T17:00..03-11T21:00",
+        "ces trois derniers mois": "2026-12-10..03-10",
         "lundi prochain": "03-15",
-        "il y a trois jours": "03-07",
+        "il y a trois jours": "03-07T09:00",
         "de 10h à 17h30": "03-10T10:00..03-10T17:30",
     },
 }
@@ -72,6 +88,8 @@ def test_whole_texts(locale, text, expected):
         ("de", "guten Morgen, ich habe so eine Frage", []),
         ("fr", "une table pour 4 vendredi à 20h30", [4, "03-12T20:30"]),
         ("fr", "j'ai été facturé pour un livre", []),
+        ("fr-CA", "la fin de semaine prochaine", ["03-12T18:00..03-15"]),
+        ("es", "recuérdame que envíe la carta el jueves", ["03-11"]),
         ("it", "paga 1.200,50 € il 3 marzo 2028 per 3 giorni", ["1200.5 EUR", "2028-03-03", "P3D"]),
         ("zh-Hans-CN", "请在2027-04-01转50€", ["04-01", "50 EUR"]),
         ("xx", "one 5 € 2027-04-01", ["5 EUR", "04-01"]),
@@ -104,7 +122,7 @@ def test_the_tables_and_the_rules_name_the_same_categories():
     in_patterns = {
         name for rule in RULES for each in rule.pattern.split() for name in each.strip("~?").split("|")
     }
-    from_the_lexer = {"DIGITS", "LOOSE_DATE", "joined"}
+    from_the_lexer = {"DIGITS", "EXPIRY", "LOOSE_DATE", "joined"}
     assert in_patterns - listed - {rule.category for rule in RULES} == from_the_lexer
     source = "".join(path.read_text("utf-8") for path in TABLES[0].parents[1].rglob("*.py"))
     assert [name for name in listed - in_patterns if f'"{name}"' not in source and "_tense" not in name] == []

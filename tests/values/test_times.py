@@ -41,7 +41,7 @@ CLOCKS = {
 DATES = {
     "friday": "03-12",
     "wednesday": "03-17",
-    "this wednesday": "03-10",
+    "this wednesday": "03-17",
     "next friday": "03-19",
     "last friday": "03-05",
     "friday next week": "03-19",
@@ -63,6 +63,17 @@ DATES = {
     "october last year": "2026-10-01",
     "two weeks on friday": "03-26",
     "the monday nearest to 1 april": "03-29",
+    "monday in a week": "03-22",
+    "a week tomorrow": "03-18",
+    "a year ago yesterday": "2026-03-09",
+    "this time last year": "2026-03-10",
+    "in a week and a half": "03-20",
+    "the eve of 3 may": "05-02",
+    "the friday preceding 3 may": "04-30",
+    "the penultimate day of may": "05-30",
+    "the first wednesday of each month": "04-07",
+    "3 may 28": "2028-05-03",
+    "next sat": "03-20",
     "q3": "07-01",
     "the last friday of the month": "03-26",
     "the first week of 2029": "2029-01-01",
@@ -90,7 +101,20 @@ RANGES = {
     "the last two weeks of june": "06-17..07-01",
     "the second half of 2028": "2028-07-01..2029-01-01",
     "4th of july weekend": "07-02T18:00..07-05",
-    "next 2 hours": "03-10T09:00..03-10T11:00",
+    "the next 2 hours": "03-10T09:00..03-10T11:00",
+    "the next 3 days": "03-11..03-13",
+    "last 3 months": "2026-12-01..02-01",
+    "in last 3 months": "2026-12-10..03-10",
+    "past 2 weeks": "02-24..03-10",
+    "next 2 weeks": "03-15..03-22",
+    "upcoming 2 weeks": "03-11..03-24",
+    "two weekends after easter": "04-09T18:00..04-12",
+    "the weekend before 3 may": "04-30T18:00..05-03",
+    "the night before friday": "03-11T18:00..03-12",
+    "late afternoon": "03-10T17:00..03-10T19:00",
+    "may 14th-16th 2028": "2028-05-14..2028-05-16",
+    "from the 6th to the 23rd": "04-06..04-23",
+    "before the end of next week": "..03-22",
     "2 nights from june 3rd": "06-03..06-05",
     "since january": "01-01..",
     "after friday": "03-13..",
@@ -118,6 +142,8 @@ def test_times(text, expected):
         "the fifth monday of april 2027",
         "in 99999999 years",
         "the last weeks",
+        "the past days",
+        "friday 13 march",
     ],
 )
 def test_an_impossible_or_vague_time_has_no_value(text):
@@ -148,6 +174,20 @@ def test_the_shapes_of_a_point_and_of_a_range():
 def test_other_readings_are_listed(text, other):
     others = values.parse(text, "time", **NOW)["others"]
     assert other in [brief({"kind": "time", **each}) for each in others]
+
+
+@pytest.mark.parametrize(
+    ("text", "grain", "value", "day"),
+    [("in 3 days", "hour", "03-13T09:00", "03-13"), ("two years ago", "month", "2025-03-01", "2025-03-10")],
+)
+def test_days_and_years_away_are_rounded_as_duckling_rounds_them(text, grain, value, day):
+    parsed = values.parse(text, **NOW)
+    assert (parsed["grain"], brief(parsed)) == (grain, value)
+    assert [brief({"kind": "time", **each}) for each in parsed["others"]] == [day]
+
+
+def test_two_days_of_one_month_skip_a_month_that_is_too_short():
+    assert read("the 25th to the 30th", prefer="past") == "01-25..01-30"
 
 
 @pytest.mark.parametrize(

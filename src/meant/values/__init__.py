@@ -9,8 +9,8 @@ from meant.core.context import parse_now, parse_timezone
 from meant.core.errors import UsageError
 from meant.values import resolution
 from meant.values.chart import Item
-from meant.values.cues import Cue, Tense, likely_hours, tense_at, tense_cues, with_likely_hours
-from meant.values.language import language_of
+from meant.values.cues import Cue, likely_hours, tense_at, tense_cues, with_likely_hours
+from meant.values.language import Tense, language_of
 from meant.values.parser import KIND_OF, Parse
 from meant.values.passages import LONGEST_PASSAGE, parses
 

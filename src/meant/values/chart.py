@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from itertools import product
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 LONGEST_PHRASE = 40
@@ -9,6 +10,8 @@ LONGEST_PHRASE = 40
 _READINGS_OF_A_PHRASE = 3
 _ITEMS_AT_A_TOKEN = 120
 _CUE_REACH = 8
+_PHRASE_ENDS = frozenset(".,;:!?)-'\"")
+_SURE = attrgetter("sure")
 _NONE: Set[str] = frozenset()
 
 
@@ -45,7 +48,7 @@ def at_phrase_end(chart: "Chart", parts: Sequence[Item]) -> bool:
 
 
 def if_any(chart: "Chart", parts: Sequence[Item]) -> bool:
-    return any(part.sure for part in parts)
+    return True in map(_SURE, parts)
 
 
 def if_all(chart: "Chart", parts: Sequence[Item]) -> bool:
@@ -143,12 +146,25 @@ class Chart:
             categories
         )
 
+    def is_known(self, position: int) -> bool:
+        """Whether the language's table has the word at this position."""
+        return position < len(self.words) and self.words[position] in self._classes
+
+    def starts(self, position: int, *categories: str) -> bool:
+        """Whether a short item of one of these categories starts here. It needs the finished chart."""
+        return any(
+            item.start == position
+            for ending in self.ending[position + 1 : position + 1 + _CUE_REACH]
+            for category in categories
+            for item in ending.get(category, ())
+        )
+
     def ends_phrase(self, position: int) -> bool:
         """Whether what comes at this position cannot be a noun that is being counted."""
         if self.precedes(position, "or", "and", "to") and self._is_number(position + 1):
             position += 2  # "2 or 3 attempts"
         word = self.words[position] if position < len(self.words) else "."
-        return word in ".,;:!?)-'\"" or self.precedes(position, "no_noun", "MERIDIEM", "oclock")
+        return word in _PHRASE_ENDS or self.precedes(position, "no_noun", "MERIDIEM", "oclock")
 
     def _is_number(self, position: int) -> bool:
         return self.precedes(position, "WORDS") or "".join(self.words[position : position + 1]).isdigit()

@@ -2,15 +2,13 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from typing import Literal
 
 from meant.values.dates import Either, Expression
-from meant.values.language import Language
+from meant.values.language import Language, Tense
 from meant.values.times import Moment
 
 _EARLIEST_HOUR = {"wake_cue": 3, "table_cue": 11}
 
-Tense = Literal["past", "future"]
 Cue = tuple[int, Tense | None]
 """A position among the words, with the tense that shows there, or None where a new clause starts."""
 
@@ -25,9 +23,13 @@ def tense_cues(words: list[str], language: Language) -> list[Cue]:
             cues.append((position, None))
         elif "subject" in before and word not in language.tenses and word.endswith(endings):
             cues.append((position, "past"))
-        for start, tense in language.tenses.get(word, ()):
-            if words[max(position - len(start), 0) : position] == start:
-                cues.append((position, tense))
+        phrases = [
+            (len(start), tense)
+            for start, tense in language.tenses.get(word, ())
+            if words[max(position - len(start), 0) : position] == start
+        ]
+        if phrases:
+            cues.append((position, max(phrases)[1]))
     return cues
 
 

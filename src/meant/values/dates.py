@@ -1,4 +1,4 @@
-"""Expressions for days and longer periods, such as "3 March" or "the last Friday of next month".
+"""Expressions for days and longer periods, such as "3 March" or "the weekend".
 
 An expression does not know the present. Given one, it lists the periods that it may mean.
 """
@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import NamedTuple, Protocol
 
-from meant.values.periods import DAY, SECONDS, Duration, Period, finer, floor, shift
+from meant.values.periods import Period, floor, shift
 
 _SEASON_STARTS = {3: 20, 6: 21, 9: 23, 12: 21}
 
@@ -64,8 +64,14 @@ class Date(NamedTuple):
                 yield Period.unit(start + timedelta(self.weekday or 0), "day")
             elif 1 <= day <= 28 or 1 <= day <= monthrange(start.year, month)[1]:
                 date = datetime(start.year, month, day, tzinfo=now.tzinfo)
-                if self.weekday in (None, date.weekday()):
+                if self.weekday is None or self._bears_out(date, now, near):
                     yield Period.unit(date, self.grain)
+
+    def _bears_out(self, date: datetime, now: datetime, near: datetime) -> bool:
+        """A weekday that fits only a remote date is a slip."""
+        days = (date - now).days if near == now else 0
+        is_remote = abs(days) > 330 if self.cycle == "year" else self.cycle == "month" and days < -45
+        return self.weekday == date.weekday() and (not is_remote or (self.cycle, self.day) == ("month", 13))
 
 
 class Either(NamedTuple):
@@ -96,6 +102,19 @@ class Current(NamedTuple):
 
     def periods(self, now: datetime, near: datetime) -> Iterator[Period]:
         yield Period.unit(shift(now, self.grain, self.steps), self.grain)
+
+
+class Every(NamedTuple):
+    """Any week, month or year, as in "the first Monday of each month"."""
+
+    grain: str
+
+    @property
+    def cycle(self) -> str:
+        return self.grain
+
+    def periods(self, now: datetime, near: datetime) -> Iterator[Period]:
+        return (Period.unit(start, self.grain) for start in _around(near, self.grain))
 
 
 class Weekend(NamedTuple):
@@ -145,138 +164,3 @@ class Easter(NamedTuple):
         for start in _around(near, "year"):
             day = easter(start.year, EASTER_ORTHODOX if self.orthodox else EASTER_WESTERN)
             yield Period.unit(start.replace(month=day.month, day=day.day), "day")
-
-
-class Neighbour(NamedTuple):
-    """The occurrence of `of` that is `steps` after the present, or after `origin`: "last Friday"."""
-
-    of: Expression
-    steps: int
-    origin: Expression | None = None
-
-    @property
-    def grain(self) -> str:
-        return self.of.grain
-
-    @property
-    def cycle(self) -> str | None:
-        return self.origin.cycle if self.origin else None
-
-    def periods(self, now: datetime, near: datetime) -> Iterator[Period]:
-        for origin in self.origin.periods(now, near) if self.origin else [Period(now, now, "second")]:
-            found: Period | None = origin
-            for _ in range(abs(self.steps)):
-                found = found and self._step(now, found)
-            if found:
-                yield found
-
-    def _step(self, now: datetime, origin: Period) -> Period | None:
-        periods = self.of.periods(now, origin.start)
-        if self.steps > 0:
-            return min((each for each in periods if each.start > origin.start), key=_start, default=None)
-        return max((each for each in periods if each.end <= origin.start), key=_start, default=None)
-
-
-def _start(period: Period) -> datetime:
-    return period.start
-
-
-class Within(NamedTuple):
-    """The occurrence of `inner` that starts in `outer`: "Friday next week", "Easter 2030"."""
-
-    inner: Expression
-    outer: Expression
-
-    @property
-    def grain(self) -> str:
-        return self.inner.grain
-
-    @property
-    def cycle(self) -> str | None:
-        return self.outer.cycle
-
-    def periods(self, now: datetime, near: datetime) -> Iterator[Period]:
-        for outer in self.outer.periods(now, near):
-            for inner in self.inner.periods(now, outer.start):
-                if outer.start <= inner.start < outer.end:
-                    yield inner.dearer(outer.cost)
-
-
-class Nth(NamedTuple):
-    """The first, second or (-1) last unit or weekday of `outer`."""
-
-    position: int
-    grain: str
-    outer: Expression
-    weekday: int | None = None
-
-    @property
-    def cycle(self) -> str | None:
-        return self.outer.cycle
-
-    def periods(self, now: datetime, near: datetime) -> Iterator[Period]:
-        step = self.grain if self.weekday is None else "week"
-        for outer in self.outer.periods(now, near):
-            edge = outer.start if self.position > 0 else outer.end
-            first = floor(edge, step) + timedelta(self.weekday or 0)
-            # A week belongs to the month that holds its Thursday, as in ISO 8601.
-            middle = timedelta(3 if self.grain == "week" else 0)
-            first = shift(first, step, int(first + middle < edge))
-            start = shift(first, step, self.position - (self.position > 0))
-            if outer.start <= start + middle < outer.end:
-                yield Period.unit(start, self.grain, outer.cost)
-
-
-class Enclosing(NamedTuple):
-    """The week or month that holds `inner`, or the one `steps` after it: "the week of the 3rd"."""
-
-    grain: str
-    inner: Expression
-    steps: int = 0
-
-    @property
-    def cycle(self) -> str | None:
-        return self.inner.cycle
-
-    def periods(self, now: datetime, near: datetime) -> Iterator[Period]:
-        for inner in self.inner.periods(now, near):
-            yield Period.unit(shift(inner.start, self.grain, self.steps), self.grain, inner.cost)
-
-
-class Shifted(NamedTuple):
-    """A time that lies a duration before (-1) or after (1) the present, or `origin`."""
-
-    duration: Duration
-    sign: int
-    origin: Expression | None = None
-
-    @property
-    def grain(self) -> str:
-        if SECONDS[self.duration.unit] >= DAY and not self.duration.split()[2]:
-            return finer("day", self.origin.grain) if self.origin else "day"
-        return finer(self.duration.unit, "minute") if self.origin else "second"
-
-    @property
-    def cycle(self) -> str | None:
-        return self.origin.cycle if self.origin else None
-
-    def periods(self, now: datetime, near: datetime) -> Iterator[Period]:
-        for origin in self.origin.periods(now, near) if self.origin else [Period(now, now, "second")]:
-            yield Period.unit(self.duration.after(origin.start, self.sign), self.grain, origin.cost)
-
-
-def combine(first: Expression, second: Expression) -> Expression | None:
-    """The date that two dates name together, or None where they do not fit into one."""
-    if isinstance(first, Date) and isinstance(second, Date):
-        if any(ours is not None and theirs is not None for ours, theirs in zip(first, second, strict=True)):
-            return None
-        date = Date(*(theirs if ours is None else ours for ours, theirs in zip(first, second, strict=True)))
-        has_gap = (date.year and not date.month) or (date.month and date.weekday is not None and not date.day)
-        return None if has_gap else date
-    for inner, outer in ((first, second), (second, first)):
-        if inner.cycle and isinstance(outer, Shifted) and not outer.origin and outer.grain == "day":
-            outer = Enclosing(outer.duration.unit, outer)  # "Thursday in two weeks"
-        fits = inner.cycle and SECONDS[inner.grain] <= SECONDS[outer.grain] <= SECONDS[inner.cycle]
-        if fits and (outer.cycle is None or SECONDS[outer.cycle] > SECONDS[inner.cycle or "day"]):
-            return Within(inner, outer)
-    return None

@@ -41,11 +41,12 @@ _STANDS_ALONE = frozenset(
 )
 _SOUTHERN = frozenset(("AR", "AU", "BO", "CL", "NZ", "PE", "PY", "UY", "ZA"))
 _COUNTED = frozenset(("UNIT", "CURRENCY", "MEASURE"))
-_IN_COMPOUNDS = frozenset(("WORDS", "ONE", "SCALE", "NTH", "and_before_tens", "plus_half"))
+_IN_COMPOUNDS = frozenset(("WORDS", "ONE", "SCALE", "NTH", "and_before_tens", "plus_half", "PART"))
 _LOOKED_UP = ("no_noun", "plural", "clause_start", "counted", "after_pronoun", "_cue", "_tense")
 """The endings of the categories that only give context, and are in no rule's pattern."""
 
 Phrase = tuple[str, ...]
+Tense = Literal["past", "future"]
 
 
 class Language:
@@ -65,15 +66,14 @@ class Language:
         """The categories of each word, for the rules that look at their neighbours."""
         self.phrases: dict[str, list[tuple[list[str], list[Reading]]]] = {}
         """By their last word: the words before it, and what the whole may mean."""
-        self.tenses: dict[str, list[tuple[list[str], Literal["past", "future"]]]] = {}
+        self.tenses: dict[str, list[tuple[list[str], Tense]]] = {}
         """Likewise, the phrases that show a tense."""
         self.aliases: dict[str, list[Reading]] = {}
         """What the aliases that have been met so far stand for."""
         meanings: dict[Phrase, dict[str, Reading]] = {}
         codes = {"CODE": {each: each for each in CODES} | {each: f"{each}?" for each in WORDLIKE_CODES}}
-        names = (
-            {} if code == "en" else cldr.names(code, region)
-        )  # English spells them out, to start without Babel
+        # The English table spells these names out, so that English starts without Babel.
+        names = {} if code == "en" else cldr.names(code, region)
         for table in (codes, _read("any"), names, own, own.get("regions", {}).get(region, {})):
             for phrase, reading in self._entries(table):
                 meanings.setdefault(phrase, {})[reading.category] = reading
@@ -82,7 +82,7 @@ class Language:
         pieces = [
             phrase[0]
             for phrase, readings in meanings.items()
-            if len(phrase) == 1 and not _IN_COMPOUNDS.isdisjoint(readings)
+            if len(phrase) == 1 and any(map(_joins_compounds, readings.values()))
         ]
         longest_first = "|".join(sorted(pieces, key=len, reverse=True))
         self.piece = re.compile(longest_first) if own.get("compound_numbers") else None
@@ -94,7 +94,7 @@ class Language:
         )
 
     def split(self, word: str) -> Sequence[str]:
-        """Cuts a number that is written as one word, such as "einundzwanzig"."""
+        """Cuts a compound, such as "einundzwanzig" or "Freitagabend"."""
         if word[:3] not in self.compound_starts or word in self.phrases or self.piece is None:
             return (word,)
         pieces = self.piece.findall(word)
@@ -132,8 +132,8 @@ class Language:
             self.phrases.setdefault(phrase[-1], []).append((list(phrase[:-1]), parsed))
         for each in readings:
             if each.category.endswith("_tense"):
-                cue = (list(phrase[:-1]), "past" if each.category == "past_tense" else "future")
-                self.tenses.setdefault(phrase[-1], []).append(cue)  # type: ignore[arg-type]
+                tense: Tense = "past" if each.category == "past_tense" else "future"
+                self.tenses.setdefault(phrase[-1], []).append((list(phrase[:-1]), tense))
         if any(
             each.category in _STANDS_ALONE or (each.sure and each.category in _COUNTED) for each in readings
         ):
@@ -153,6 +153,11 @@ def _language_of_code(locale: str) -> Language:
 
 
 _language = lru_cache(maxsize=32)(Language)
+
+
+def _joins_compounds(reading: Reading) -> bool:
+    """A doubtful name of a weekday is too short to be looked for inside words."""
+    return reading.category in _IN_COMPOUNDS or (reading.category == "WEEKDAY" and reading.sure)
 
 
 def _read(name: str) -> dict[str, Any]:

@@ -85,6 +85,8 @@ def _dates(token: str, decimal_mark: str, month_first: bool) -> Iterator[Reading
         if (year := full_year(second)) and not third and 1 <= int(first) <= 12:
             yield Reading("DATE", Date(year, int(first)), mark == "/", 1)
     elif (year := full_year(third) if third else None) or not third:
+        if mark == "/" and len(token) == 5 and 1 <= int(first) <= 12 and 20 < int(second) < 50:
+            yield Reading("EXPIRY", Date(full_year(second), int(first)))
         orders = [(int(first), int(second)), (int(second), int(first))][:: 1 if month_first else -1]
         dates = [Date(year, month, day) for month, day in orders if 1 <= month <= 12 and 1 <= day <= 31]
         if dates and token != "24/7":

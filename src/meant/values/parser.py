@@ -12,6 +12,7 @@ from meant.values.contacts import MAY_HOLD_ONE, contacts
 from meant.values.language import Language
 from meant.values.lexer import Lexer
 from meant.values.numerals import Reading
+from meant.values.surroundings import completed, has_an_unknown_zone, is_partial
 
 KIND_OF = {
     "email": "email",
@@ -28,6 +29,7 @@ KIND_OF = {
     "INSTANT": "time",
     "RANGE": "time",
     "BARE_TIME": "time",
+    "BARE_NUMBER": "number",
     "ORDINAL": "ordinal",
 }
 """The categories that are values. Of two readings that are otherwise level, the earlier one here wins."""
@@ -52,6 +54,7 @@ class Parse:
         """`offset` is where the text starts in a longer one."""
         self.text, self.language, self.offset = text, language, offset
         self.tokens = language.tokenize(text)
+        self._is_upper = text.isupper()
         self.chart = Chart(_grammar(), self.tokens.words, language.classes)
         for item in Lexer(text, self.tokens, language, _alias).items():
             self.chart.add(item)
@@ -92,7 +95,12 @@ class Parse:
             chosen = _without_overlap([*wanted, *inside])
         chosen.sort(key=lambda item: item.start)
         unclear = {id(item) for pair in pairwise(chosen) if self._run_together(*pair) for item in pair}
-        return [item for item in chosen if id(item) not in unclear]
+        chosen = [item for item in chosen if id(item) not in unclear and not self._is_partial(item)]
+        times = [item for item in chosen if KIND_OF[item.category] == "time"]
+        if len(times) < 2:
+            return chosen
+        by_start = {item.first: item for item in completed(self.chart, times)}
+        return [by_start.get(item.first, item) for item in chosen]
 
     def whole(self, categories: Collection[str], sure_first: bool = False) -> list[Item]:
         """The readings that leave over nothing but edge words and marks, from the likeliest."""
@@ -132,6 +140,18 @@ class Parse:
             for item in ending.get(category, ())
             if item.start == time.start and item.sure >= time.sure
         ]
+
+    def _is_partial(self, item: Item) -> bool:
+        if KIND_OF[item.category] not in ("time", "duration"):
+            return False
+        return is_partial(self.chart, item) or has_an_unknown_zone(self.chart, item, self._typed(item.end))
+
+    def _typed(self, position: int) -> str:
+        """The word at a position with its capitals, unless the whole text is in capitals."""
+        words, starts, ends, _ = self.tokens
+        if position == len(words):
+            return ""
+        return words[position] if self._is_upper else self.text[starts[position] : ends[position]]
 
     def _run_together(self, first: Item, second: Item) -> bool:
         """Neither half of "twelve fifty dollars" is the amount, and no group of a card's digits is one."""

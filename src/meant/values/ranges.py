@@ -1,10 +1,10 @@
 """Expressions for ranges of time, such as "3 to 5 March", "since Monday" or "the last 3 days"."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from meant.values.dates import Expression
+from meant.values.dates import Date, Expression
 from meant.values.periods import DAY, SECONDS, Duration, Period, finer, floor, shift
 from meant.values.times import Moment
 
@@ -29,7 +29,7 @@ class Range(NamedTuple):
                 whole = each.bounds is not None or SECONDS[each.grain] >= DAY
                 if self.first:
                     yield each._replace(bounds=(each.end if self.strict and whole else each.start, None))
-                elif self.strict:
+                elif self.strict and not (isinstance(only, Portion) and only.third == 2):  # "before the end"
                     yield each._replace(bounds=(None, each.start), grain=finer(each.grain, "hour"))
                 else:
                     yield each._replace(bounds=(None, each.end if each.bounds else each.start))
@@ -46,6 +46,8 @@ def _closed(first: Expression, last: Expression, now: datetime, near: datetime) 
             for start, end in pairs
             if start.start < end.start or (start.start < end.end and (start.grain != end.grain or end.bounds))
         ]
+        if _lie_in_one_month(first, last):
+            pairs = [(start, end) for start, end in pairs if start.start.month == end.start.month]
         if not pairs:
             continue
         if other.cycle == "day":  # the nearest hour, however seldom it is meant by itself
@@ -65,6 +67,13 @@ def _closed(first: Expression, last: Expression, now: datetime, near: datetime) 
             )
 
 
+def _lie_in_one_month(first: Expression, last: Expression) -> bool:
+    """As "the 25th to the 30th" do, which February cannot hold."""
+    if not (isinstance(first, Date) and isinstance(last, Date) and first.day and last.day):
+        return False
+    return first.day < last.day and not (first.month and last.month)
+
+
 def _rarity(expression: Expression) -> tuple[float, bool]:
     ambiguous = isinstance(expression, Moment) and expression.clock and not expression.clock.exact
     return SECONDS[expression.cycle] if expression.cycle else float("inf"), not ambiguous
@@ -76,6 +85,8 @@ class Lasting(NamedTuple):
     duration: Duration
     sign: int
     origin: Expression | None = None
+    whole_units: bool = False
+    """Whether it more likely means whole weeks or months of the calendar, without the present one."""
     grain: str = "day"
     cycle: None = None
 
@@ -87,19 +98,28 @@ class Lasting(NamedTuple):
                     each.start, end, each.cost, finer(finer(each.grain, self.duration.unit), "hour")
                 )
             return
-        unit, today = self.duration.unit, floor(now, "day")
-        if SECONDS[unit] < DAY:
-            edge = floor(now, "second")
-            ends = sorted((edge, self.duration.after(edge, self.sign)), key=lambda time: time.astimezone(UTC))
-            yield Period.between(ends[0], ends[1], grain="second")
-        elif self.sign < 0:
-            yield Period(start := self.duration.after(today, -1), now, "day", 0, (start, today))
-        else:
-            yield Period.between(start := today + timedelta(1), self.duration.after(start, 1))
-        if SECONDS[unit] > DAY:  # whole weeks or months of the calendar, which is what quarters mostly are
+        (unit, count), *shorter = self.duration.amounts
+        has_whole_units = not shorter and count >= 1 and not count % 1 and unit != "day"
+        prefers_whole = has_whole_units and (self.whole_units or unit == "quarter")
+        yield self._rolling(now).dearer(2 * prefers_whole)
+        if has_whole_units and (prefers_whole or SECONDS[unit] > DAY):
             edge = shift(floor(now, unit), unit, self.sign > 0)
-            ends = sorted((edge, self.duration.after(edge, self.sign)))
-            yield Period.between(ends[0], ends[1], -2 if unit == "quarter" else 2)
+            yield self._from(edge, unit).dearer(2 * (not prefers_whole))
+
+    def _rolling(self, now: datetime) -> Period:
+        today = floor(now, "day")
+        if SECONDS[self.duration.unit] < DAY:
+            return self._from(floor(now, "second"), "second")
+        if self.sign < 0:
+            return Period(
+                start := floor(self.duration.after(today, -1), "day"), now, "day", 0, (start, today)
+            )
+        return self._from(today + timedelta(1), "day")
+
+    def _from(self, edge: datetime, grain: str) -> Period:
+        start, end = (edge, self.duration.after(edge, self.sign))[:: self.sign]
+        last = end if SECONDS[grain] < DAY else max(start, floor(end - timedelta(seconds=1), grain))
+        return Period(start, end, grain, 0, (start, last))
 
 
 class Edge(NamedTuple):

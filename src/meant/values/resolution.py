@@ -9,6 +9,7 @@ from meant.values.currencies import settle
 from meant.values.dates import Date, Expression
 from meant.values.periods import Period
 from meant.values.ranges import Range
+from meant.values.relations import Shifted
 
 _MOST_OTHERS = 3
 
@@ -33,7 +34,7 @@ def time(expressions: Sequence[Expression], now: datetime, past: bool) -> dict[s
 
         now = now.replace(tzinfo=tzlocal())
     readings: list[dict[str, Any]] = []
-    for position, expression in enumerate(expressions):
+    for position, expression in enumerate([*_rounded(expressions[0]), *expressions]):
         try:
             periods = _ranked(expression, now, past)[: 1 if position else _MOST_OTHERS]
             readings += [each for each in map(_shown, periods) if each not in readings]
@@ -44,17 +45,28 @@ def time(expressions: Sequence[Expression], now: datetime, past: bool) -> dict[s
     return {"kind": "time", **readings[0], "others": readings[1 : 1 + _MOST_OTHERS]}
 
 
+def _rounded(time: Expression) -> list[Expression]:
+    """As Duckling does, "in 3 days" keeps the present hour, and "3 years ago" only the month."""
+    if not isinstance(time, Shifted) or time.origin or time.grain != "day":
+        return []
+    if time.duration.unit == "day":
+        return [time._replace(rounded_to="hour")]
+    is_years = time.duration.unit == "year" and time.duration.split()[0] > 12
+    return [time._replace(rounded_to="month")] if is_years else []
+
+
 def _ranked(expression: Expression, now: datetime, past: bool) -> list[Period]:
     """For each cost, the nearest period on the preferred side of the present, then on the other."""
     past = past or (isinstance(expression, Range) and expression.past)
-    is_of_weekdays = isinstance(expression, Range) and getattr(expression.first, "cycle", None) == "week"
+    first = expression.first if isinstance(expression, Range) else None
+    recurs_soon = first is not None and first.cycle in ("week", "month")
     is_weekday = isinstance(expression, Date) and expression.cycle == "week"
 
     def rank(period: Period) -> tuple[int, int, int]:
         side = int(period.start > now if past else period.end <= now) * 2
         if is_weekday and period.start <= now < period.end:  # on a Friday, "Friday" is seldom today
             side = 1
-        elif is_of_weekdays and not past and period.start.date() < now.date() and period.end > now:
+        elif recurs_soon and not past and period.start.date() < now.date() and period.end > now:
             side = 1  # nor is "Monday to Friday" the week that is half gone
         # A rarer hour that is still to come beats the usual one that has gone, but a rarer date never does.
         return period.cost // 2, side, period.cost % 2

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta, tzinfo
 from typing import NamedTuple
 
-from meant.values.dates import Expression, combine
+from meant.values.dates import Expression
 from meant.values.periods import Period, floor
+from meant.values.relations import combine
 
 _MINUTE = timedelta(minutes=1)
 
@@ -50,10 +51,13 @@ class DayPart(NamedTuple):
     @staticmethod
     def third(which: int, part: "DayPart") -> "DayPart":
         """The early (0), middle (1) or late (2) hours of a part."""
-        waking = 6 if part.start < 6 < part.end else part.start
-        middle = (waking + part.end + 1) // 2
-        start, end = [(part.start, middle), (middle - 1, middle + 1), (middle, part.end)][which]
-        return DayPart(start, end, part.earliest)
+        middle = (part.start + part.end + 1) // 2
+        thirds = [(part.start, middle), (middle - 1, middle + 1), (middle, part.end)]
+        if part.end == 12:
+            thirds = [(part.start, max(9, part.start + 1)), (9, 11), (10, 12)]
+        elif (part.start, part.end) == (12, 19):
+            thirds = [(12, 14), (14, 17), (17, 19)]
+        return DayPart(*thirds[which], part.earliest)
 
 
 class Moment(NamedTuple):

@@ -43,6 +43,10 @@ def _named_twice(money: Amount, currency: str) -> Amount | None:
     return Amount(money.value, money.unit if currency.islower() else currency)
 
 
+def _coins(count: int, coin: tuple[float, str]) -> Amount:
+    return Amount(count * coin[0], coin[1])
+
+
 def _negative(amount: Amount) -> Amount:
     return Amount(-abs(amount.value), amount.unit)
 
@@ -51,8 +55,12 @@ def _has_cents(chart: Chart, parts: Sequence[Item]) -> bool:
     return parts[1].sure and at_phrase_end(chart, parts)
 
 
+def _ends_there(chart: Chart, parts: Sequence[Item]) -> bool:
+    return parts[0].sure and at_phrase_end(chart, parts)
+
+
 def _has_minutes(chart: Chart, parts: Sequence[Item]) -> bool:
-    return chart.follows(parts[-1].start, "joined") or (parts[0].sure and at_phrase_end(chart, parts))
+    return chart.follows(parts[-1].start, "joined") or _ends_there(chart, parts)
 
 
 def _is_no_rate(chart: Chart, parts: Sequence[Item]) -> bool:
@@ -76,8 +84,10 @@ def _plus_fraction(duration: Duration, fraction: float) -> Duration | None:
 
 
 def _plus_minutes(duration: Duration, minutes: int) -> Duration | None:
-    if duration.unit == "hour" and 0 < minutes < 60 and not duration.amounts[-1][1] % 1:
-        return duration.then(Duration.of(minutes, "minute"))
+    """After minutes, a bare number counts seconds."""
+    unit = {"hour": "minute", "minute": "second"}.get(duration.unit)
+    if unit and 0 < minutes < 60 and not duration.amounts[-1][1] % 1:
+        return duration.then(Duration.of(minutes, unit))
     return None
 
 
@@ -128,7 +138,7 @@ def _counted(category: str, unit: str, build: Callable[[float, str], Any], sure:
         Rule(category, f"a {unit}", lambda name: build(1, name), _is_no_rate),
         Rule(category, f"FRACTION of? a {unit}", build, always),
         Rule(
-            category, f"NUMBER of {unit}", lambda n, of: build(n, of) if n >= 1e6 or n % 1 else None, if_last
+            category, f"NUMBER of {unit}", lambda n, of: build(n, of) if n >= 1e5 or n % 1 else None, if_last
         ),
     ]
 
@@ -140,6 +150,8 @@ RULES = [
     *_counted("MONEY", "CURRENCY", Amount, if_last),
     Rule("MONEY", "NUMBER SYMBOL|CODE", Amount, if_last),
     Rule("MONEY", "NUMBER joined SYMBOL|PENNY", Amount, always, -1),
+    Rule("MONEY", "NUMBER PENNY", Amount, at_phrase_end),
+    Rule("MONEY", "NUMBER comma dash SYMBOL|CODE|CURRENCY", Amount, if_last),
     Rule("SYMBOL", "CODE SYMBOL", lambda code, symbol: code if symbol == "$" else None, if_all),
     Rule("PRICE", "SYMBOL|CODE NUMBER", _price, if_first),
     Rule("PRICE", "SYMBOL joined NUMBER", _price, always, -1),
@@ -153,6 +165,10 @@ RULES = [
     Rule("MONEY", "a grand", lambda: Amount(1000, None), at_phrase_end),
     Rule("MONEY", "MONEY comma? and|with? MONEY", _with_named_cents, if_first),
     Rule("MONEY", "NUMBER CURRENCY|CODE with? INTEGER", _units_and_cents, _has_cents),
+    Rule("MONEY", "a CURRENCY INTEGER", lambda unit, cents: _units_and_cents(1, unit, cents), _has_cents),
+    Rule("MONEY", "MONEY and a? HALF", lambda money, half: _with_cents(money, half * 100), _ends_there),
+    Rule("MONEY", "INTEGER COIN", _coins, always),
+    Rule("MONEY", "a COIN", lambda coin: _coins(1, coin), at_phrase_end),
     Rule("MONEY", "NUMBER joined SYMBOL joined DIGITS", _units_and_cents),
     Rule("MONEY", "MONEY and|with? INTEGER cents", _with_cents, if_first, -1),
     Rule("MONEY", "MONEY and INTEGER", _with_cents, never, 1),
@@ -180,7 +196,7 @@ RULES = [
     Rule("DURATION", "NUMBER UNITS", _multiples, lambda _, parts: parts[1].sure or parts[0].value == 1),
     Rule("DURATION", "a UNITS", lambda units: _multiples(1, units), _is_no_rate),
     Rule("DURATION", "UNITS", lambda units: _multiples(1, units), never),
-    Rule("DURATION", "UNIT and HALF", lambda unit, half: _one_and(half, unit)),
+    Rule("DURATION", "UNIT and a? HALF", lambda unit, half: _one_and(half, unit)),
     Rule("DURATION", "a and FRACTION UNIT", _one_and),
     Rule("DURATION", "DURATION and? FRACTION", _plus_fraction, if_first),
     Rule("DURATION", "DURATION comma? and? DURATION", Duration.then),

@@ -131,8 +131,9 @@ def _is_no_count(chart: Chart, parts: Sequence[Item]) -> bool:
 
 
 def _is_no_amount(chart: Chart, parts: Sequence[Item]) -> bool:
-    """Tells "at 5" from "at 5 shops"."""
-    return parts[-1].sure or at_phrase_end(chart, parts)
+    """Tells "at 5" from "at 5 shops" and "at one of them"."""
+    is_pronoun = chart.precedes(parts[-1].end - 1, "ONE") and chart.precedes(parts[-1].end, "of")
+    return parts[-1].sure or (at_phrase_end(chart, parts) and not is_pronoun)
 
 
 def _is_past_the_hour(chart: Chart, parts: Sequence[Item]) -> bool:
@@ -146,6 +147,8 @@ def _is_past_the_hour(chart: Chart, parts: Sequence[Item]) -> bool:
 def _are_apart(chart: Chart, parts: Sequence[Item]) -> bool | None:
     """A bare number that touches a date's own number is no hour: "the 17 02"."""
     seam = parts[-1].start
+    if parts[0].category == "DATE" and chart.precedes(seam, "PART") and chart.precedes(seam, "DAYS_AHEAD"):
+        return None if parts[-1].value.date else True  # "Montag morgen um 8" is not tomorrow
     if if_all(chart, parts):
         return True
     return None if chart.words[seam - 1].isdigit() and chart.words[seam].isdigit() else False
@@ -168,6 +171,11 @@ def _is_a_day_with(chart: Chart, parts: Sequence[Item]) -> bool | None:
     return (not parts[0].sure and parts[1].sure and _is_a_day(chart, parts)) or None
 
 
+def _ends_in_a_day(chart: Chart, parts: Sequence[Item]) -> bool | None:
+    """Likewise for "7pm sat"."""
+    return (parts[0].sure and not parts[1].sure and at_phrase_end(chart, parts)) or None
+
+
 RULES = [
     Rule("DIAL", "DIGITS", _from_digits, never, 1),
     Rule("DIAL", "WORDS", Clock.written, never, 1),
@@ -186,6 +194,7 @@ RULES = [
     Rule("MINUTES", "DIGITS", _two_digits, never),
     Rule("MINUTES", "WORDS", lambda number: number if 10 <= number < 60 else None, never),
     Rule("MINUTES", "oh WORDS", lambda number: number if number < 10 else None, never),
+    Rule("MINUTES", "DIGITS DIGITS", lambda oh, digit: _two_digits(oh + digit) if oh == "0" else None, never),
     Rule("DIAL", "DIAL MINUTES", _with_minutes, never, 1),
     Rule("DIAL", "DIAL h", _with_h, _is_no_duration, -2),
     Rule("DIAL", "DIAL h MINUTES minutes?", _with_h, _is_no_duration, -2),
@@ -195,7 +204,7 @@ RULES = [
     Rule("DIAL", "DIAL and_minutes a? HALF|QUARTER", lambda clock, share: clock.plus(share * 60)),
     Rule("DIAL", "DIAL less_minutes INTEGER minutes?", lambda clock, minutes: clock.plus(-minutes), if_first),
     Rule("DIAL", "DIAL less_minutes the|a? QUARTER", lambda clock, share: clock.plus(-share * 60), always),
-    Rule("DIAL", "half_before DIAL", lambda clock: clock.plus(-30), _is_no_amount),
+    Rule("DIAL", "MINUTES_BEFORE DIAL", _to, _is_no_amount),
     Rule("DIAL", "half_after DIAL", lambda clock: clock.plus(30), _is_no_amount),
     Rule("CLOCK", "DIAL"),
     Rule("CLOCK", "DIAL|COMPACT MERIDIEM oclock|ish?", _with_meridiem, always, -1),
@@ -222,7 +231,8 @@ RULES = [
     Rule("MOMENT", "MOMENT ZONE", _moment_in_zone, if_first, 2),
     # Parts of the day.
     Rule("DAY_PART", "PART", lambda hours: DayPart(*hours), cost=1),
-    Rule("DAY_PART", "PORTION in_part? DAY_PART", DayPart.third, always),
+    Rule("DAY_PART", "PORTION of? in_part|the? DAY_PART", DayPart.third, always, 1),
+    Rule("DAY_PART", "DAY_PART PORTION", lambda part, third: DayPart.third(third, part), at_phrase_end, 1),
     Rule("DAYTIME", "DAY_PART", lambda part: Moment(part=part)),
     Rule("DAYTIME", "in_part DAY_PART", lambda part: Moment(part=part), always),
     Rule("DAYTIME", "WHICH DAY_PART", lambda steps, part: Moment(Current("day", steps), part), always),
@@ -236,6 +246,7 @@ RULES = [
     Rule("MOMENT", "DATE MERIDIEM", lambda day, hour: _during(day, DayPart(hour, hour + 12, hour)), never),
     Rule("MOMENT", "the? DAY_PART of DATE", lambda part, day: _during(day, part)),
     Rule("MOMENT", "DATE at|about about? CLOCK", _at, _is_a_day_at),
+    Rule("MOMENT", "MOMENT WEEKDAY", lambda time, name: merge(time, Date(weekday=name)), _ends_in_a_day, 1),
     Rule("MOMENT", "DATE MOMENT", merge, _is_a_day_with, 1),
     Rule("MOMENT", "DATE|MOMENT comma|dash|for|of? MOMENT", merge, _are_apart),
     Rule("MOMENT", "MOMENT comma|dash|for|of? DATE", merge, _are_apart),

@@ -14,8 +14,9 @@ from meant.values.chart import (
     if_last,
     never,
 )
-from meant.values.dates import Current, Date, Easter, Expression, Nth, Quarter, Season, Weekend, combine
+from meant.values.dates import Current, Date, Easter, Expression, Quarter, Season, Weekend
 from meant.values.numerals import full_year
+from meant.values.relations import Nth, combine
 
 
 def _day_number(number: int) -> int | None:
@@ -71,6 +72,15 @@ def _in_year(date: Expression, number: int | None) -> Expression | None:
     return combine(date, Date(number)) if number and date.cycle == "year" else None
 
 
+def _with_short_year(day: int, month: int, digits: str) -> Date | None:
+    """In "3 May 27" the last number is the year, as long as it cannot be an hour."""
+    return Date(full_year(digits), month, day) if len(digits) == 2 and int(digits) > 24 else None
+
+
+def _day_month_in_digits(day: int, month: str) -> Date | None:
+    return _month_day(int(month), day) if len(month) == 2 and 1 <= int(month) <= 12 else None
+
+
 def _compact(digits: str) -> Date | None:
     """ISO 8601's basic form, such as 20270310."""
     if len(digits) != 8 or not _near_year(int(digits[:4])) or not 1 <= int(digits[4:6]) <= 12:
@@ -87,7 +97,7 @@ def _week(number: int, outer: Expression | None) -> Nth | None:
     return Nth(number, "week", outer) if 1 <= number <= 53 and outer.grain == "year" else None
 
 
-def _is_no_order(chart: Chart, parts: Sequence[Item]) -> bool:
+def is_no_order(chart: Chart, parts: Sequence[Item]) -> bool:
     """Tells "the 3rd" from "the 3rd payment", and from "the first", which is seldom a date."""
     return at_phrase_end(chart, parts) and chart.words[parts[-1].first][0].isdigit()
 
@@ -97,13 +107,29 @@ def _counts_nothing(chart: Chart, parts: Sequence[Item]) -> bool:
     return not chart.precedes(parts[-1].end, "counted", "CURRENCY", "SYMBOL", "CODE")
 
 
+def _is_no_clock(chart: Chart, parts: Sequence[Item]) -> bool | None:
+    """Tells "le 17 02" from "le 17 10 heures"."""
+    return None if chart.precedes(parts[-1].end, "oclock") else at_phrase_end(chart, parts)
+
+
+def _is_no_party(chart: Chart, parts: Sequence[Item]) -> bool:
+    """Tells "3 May 27" from "a table for 3 May 27"."""
+    return at_phrase_end(chart, parts) and not chart.follows(parts[0].start, "for", "of")
+
+
 def _has_a_year(chart: Chart, parts: Sequence[Item]) -> bool:
     return _near_year(parts[-1].value) is not None and _counts_nothing(chart, parts)
 
 
-def _unless_dashed(sure: Certainty) -> Certainty:
-    """With a dash, "Monday-Friday next week" is a range."""
-    return lambda chart, parts: None if chart.follows(parts[-1].start, "dash") else sure(chart, parts)
+def _if_one_date(sure: Certainty) -> Certainty:
+    """With a dash, "Monday-Friday next week" is a range. In "Montag morgen", the last word is the morning."""
+
+    def checked(chart: Chart, parts: Sequence[Item]) -> bool | None:
+        seam = parts[-1].start
+        is_two = chart.follows(seam, "dash") or (len(parts) == 2 and chart.precedes(seam, "PART"))
+        return None if is_two else sure(chart, parts)
+
+    return checked
 
 
 RULES = [
@@ -125,12 +151,12 @@ RULES = [
     Rule("DATE", "WEEKDAY", weekday),
     Rule("DATE", "~on WEEKDAY", weekday, at_phrase_end),
     Rule("DATE", "ORDINAL", day, never, 1),
-    Rule("DATE", "the ORDINAL", day, _is_no_order),
+    Rule("DATE", "the ORDINAL", day, is_no_order),
     Rule("DATE", "~on the ORDINAL", day, at_phrase_end),
     Rule("DATE", "the day? INTEGER", day, never, 2),
     Rule("DATE", "day_number DAY", day, at_phrase_end),
     Rule("DATE", "~on_day day? DAY", day, at_phrase_end),
-    Rule("DATE", "the? DAY of the month", day, always),
+    Rule("DATE", "the? DAY of the|every month", day, always),
     # Two fields.
     Rule("DATE", "MONTH the? DAY", _month_day, if_any_at_phrase_end),
     Rule("DATE", "MONTH dash|slash? DIGITS", _month_day, _counts_nothing),
@@ -142,7 +168,11 @@ RULES = [
     Rule("DATE", "on_day WEEKDAY INTEGER", _weekday_day, at_phrase_end),
     Rule("DATE", "WEEKDAY INTEGER", lambda name, number: _weekday_day(name, number, 13), at_phrase_end),
     Rule("DATE", "WEEKDAY INTEGER", _weekday_day, never, 3),
+    Rule("DATE", "DAY comma MONTH", _day_month, never, 1),
+    Rule("DATE", "DAY MONTH DIGITS", _with_short_year, _is_no_party),
     # Digits alone.
+    Rule("DATE", "~on_day DAY DIGITS", _day_month_in_digits, _is_no_clock, -1),
+    Rule("DATE", "EXPIRY", sure=lambda chart, parts: chart.mentions(parts[0].start, "expiry_cue") or None),
     Rule("DATE", "DIGITS", _compact, never),
     Rule("DATE", "LOOSE_DATE", sure=never),
     Rule("DATE", "~on|on_day LOOSE_DATE", sure=at_phrase_end, cost=-2),
@@ -154,8 +184,8 @@ RULES = [
     ),
     Rule("DATE", "YEAR dash|slash DATE", lambda number, date: _in_year(date, _near_year(number)), cost=1),
     Rule("DATE", "YEAR comma? DATE", lambda number, date: _in_year(date, _near_year(number)), never, 1),
-    Rule("DATE", "DATE comma|of|in|from|possessive? DATE", combine, _unless_dashed(if_all)),
-    Rule("DATE", "WEEKDAY comma? DATE", _weekday_of, _unless_dashed(if_last)),
+    Rule("DATE", "DATE comma|of|in|from|possessive? DATE", combine, _if_one_date(if_all)),
+    Rule("DATE", "WEEKDAY comma? DATE", _weekday_of, _if_one_date(if_last)),
     Rule("DATE", "MONTH of? DATE", lambda name, date: None if date.cycle else combine(month(name), date)),
     Rule("DATE", "the? ORDINAL day? of? DATE", _day_of),
     Rule("DATE", "the? DAY of DATE", _day_of),

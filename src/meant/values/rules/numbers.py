@@ -53,6 +53,15 @@ def _more_decimals(digits: str, more: int) -> str | None:
     return f"{digits}{more}" if more < 10 or (more < 100 and not int(digits)) else None
 
 
+def _without_hundred(hundreds: int, rest: int) -> int | None:
+    """As in "one twenty"."""
+    return hundreds * 100 + rest if 0 < hundreds < 10 <= rest < 100 else None
+
+
+def _with_cents(whole: int, cents: int) -> float | None:
+    return whole + cents / 100 if 10 <= cents < 100 else None
+
+
 def _shares(count: int, share: float) -> float | None:
     return count * share if 0 < count * share < 1 else None
 
@@ -73,6 +82,16 @@ def _is_not_vague(chart: Chart, parts: Sequence[Item]) -> bool | None:
 def _counts_no_unit(chart: Chart, parts: Sequence[Item]) -> bool | None:
     """As an answer, "a few" is taken for 3, but "a few dollars" is no amount."""
     return False if at_phrase_end(chart, parts) else None
+
+
+def _is_a_price(chart: Chart, parts: Sequence[Item]) -> bool | None:
+    """Tells "doce con cincuenta" from "doce con cincuenta invitados", and from a time of day."""
+    ends_well = at_phrase_end(chart, parts) or chart.precedes(parts[-1].end, "CURRENCY", "SYMBOL")
+    return (ends_well and not chart.follows(parts[0].start, "at")) or None
+
+
+def _opens_the_text(chart: Chart, parts: Sequence[Item]) -> bool | None:
+    return False if parts[0].start == 0 else None
 
 
 def _subtracts_nothing(chart: Chart, parts: Sequence[Item]) -> bool:
@@ -119,12 +138,20 @@ RULES = [
     Rule("NUMBER", "oh WORDS", lambda number: number if number < 10 else None, never),
     Rule("NUMBER", "WORDS and_after_tens? DIGITS", lambda tens, digit: _add(tens, int(digit)), never, 1),
     Rule("NUMBER", "NUMBER open NUMBER close", lambda number, again: number if number == again else None),
+    # Digits among words, as a transcript has them: "2 thousand 500".
+    Rule("MIXED", "DIGITS SCALE", lambda digits, scale: _multiply(int(digits), scale)),
+    Rule("MIXED", "MIXED and_after_hundreds? MIXED", _after_hundreds),
+    Rule("NUMBER", "MIXED and_after_hundreds? INTEGER|MIXED", _after_hundreds),
+    # What is a number only as the answer to a question for one.
+    Rule("BARE_NUMBER", "WORDS WORDS", _without_hundred, never, 5),
+    Rule("BARE_NUMBER", "dash NUMBER", lambda number: -number if number > 0 else None, _opens_the_text, 5),
     # Decimals in words.
     Rule("DECIMALS", "point DIGITS", sure=never),
     Rule("DECIMALS", "point WORDS", lambda number: str(number) if number < 100 else None, never),
     Rule("DECIMALS", "DECIMALS WORDS", _more_decimals),
     Rule("NUMBER", "INTEGER DECIMALS", lambda whole, digits: float(f"{whole}.{digits}"), always),
-    Rule("NUMBER", "DECIMALS", lambda digits: float(f"0.{digits}"), never),
+    Rule("NUMBER", "oh? DECIMALS", lambda digits: float(f"0.{digits}"), never),
+    Rule("NUMBER", "INTEGER with_cents INTEGER", _with_cents, _is_a_price),
     # Fractions.
     Rule("FRACTION", "a? HALF|QUARTER", sure=never),
     Rule("FRACTION", "a DENOMINATOR", lambda below: 1 / below, never),

@@ -13,9 +13,10 @@ from meant.values.chart import (
     if_last,
     never,
 )
-from meant.values.dates import Current, Date, Expression, Shifted
+from meant.values.dates import Current, Date, Either, Expression, Weekend
 from meant.values.periods import DAY, SECONDS, Duration
 from meant.values.ranges import Lasting, Portion, Range
+from meant.values.relations import Nth, Shifted, Within
 from meant.values.rules.relative import NOW
 from meant.values.times import Moment, merge
 
@@ -25,6 +26,8 @@ def _closed(first: Expression, last: Expression) -> Range | None:
     for one, other in ((first, last), (last, first)):
         if isinstance(one, Moment) and not one.date and SECONDS[other.grain] >= DAY:
             return None
+    if isinstance(first, Within) and first.inner == Weekend() and isinstance(last, Date):
+        return None  # "the weekend of June 1st to June 2nd"
     if isinstance(first, Moment) and isinstance(last, Moment):
         return Range(_in_zone_of(first, last), _in_zone_of(last, first))
     return Range(first, last)
@@ -47,7 +50,20 @@ def _up_to_day(first: Expression, day: int) -> Range | None:
 
 
 def _from_day(day: int, last: Expression) -> Range | None:
+    last = last.usual if isinstance(last, Either) else last
     return Range(Date(day=day), last) if isinstance(last, Date) and last.month and last.day else None
+
+
+def _in_year(days: Expression, year: int) -> Range | None:
+    """As in "May 14 to 16, 2028"."""
+    if not (isinstance(days, Range) and isinstance(days.first, Date) and isinstance(days.last, Date)):
+        return None
+    fits = days.first.cycle == "year" and days.last.cycle == "month" and 1900 <= year < 2100
+    return days._replace(first=days.first._replace(year=year)) if fits else None
+
+
+def _from_digits(day: str, last: Expression) -> Range | None:
+    return _from_day(int(day), last) if 1 <= int(day) <= 31 else None
 
 
 def _on(context: Expression, times: Expression) -> Range | Lasting | None:
@@ -110,8 +126,23 @@ def _lasting(steps: int, duration: Duration) -> Lasting | None:
     return Lasting(duration, steps) if abs(steps) == 1 else None
 
 
+def _in_whole_units(times: Lasting) -> Lasting:
+    """With no article or preposition, "last 2 months" is read as "last month" is, and as Duckling does."""
+    return times._replace(whole_units=True)
+
+
+def _all_of(unit: str) -> Range | None:
+    days = [Nth(position, "day", Current(unit)) for position in (1, -1)]
+    return Range(days[0], days[1]) if SECONDS[unit] > DAY else None
+
+
 def _counted(count: float, steps: int, unit: str) -> Lasting | None:
     return _lasting(steps, Duration.of(count, unit)) if count > 0 else None
+
+
+def _past_unit(steps: int, unit: str) -> Lasting | None:
+    """Whereas "the past month" ends today, "the coming month" is one of the calendar."""
+    return _counted(1, steps, unit) if steps < 0 else None
 
 
 def _one_and(steps: int, unit: str, fraction: float | None) -> Lasting | None:
@@ -124,6 +155,11 @@ def _is_a_time(chart: Chart, parts: Sequence[Item]) -> bool:
     bound = parts[-1]
     is_an_order = chart.precedes(bound.start, "NTH")  # "after first"
     return bound.sure or (at_phrase_end(chart, parts) and not is_an_order)
+
+
+def _is_singular(chart: Chart, parts: Sequence[Item]) -> bool | None:
+    """Unlike "the past week", "the past weeks" is vague."""
+    return None if chart.precedes(parts[-1].start, "plural") else parts[-1].sure
 
 
 def _is_changed(chart: Chart, parts: Sequence[Item]) -> bool:
@@ -157,9 +193,11 @@ RULES = [
     Rule("RANGE", "from? DATE to|dash the? DAY", _up_to_day, _has_a_sure_end),
     Rule("RANGE", "between DATE and the? DAY", _up_to_day, if_any_at_phrase_end),
     Rule("RANGE", "from? the? DAY to|dash DATE", _from_day, _is_a_start, 1),
+    Rule("RANGE", "from? DIGITS ordinal_dot to|dash|slash DATE|LOOSE_DATE", _from_digits, at_phrase_end),
+    Rule("RANGE", "RANGE comma|of? YEAR", _in_year, if_any_at_phrase_end),
     Rule("RANGE", "between the? DAY and DATE", _from_day, if_last),
     Rule("RANGE", "RANGE comma? and|but? RANGE", _both_ends, if_all),
-    Rule("RANGE", "DATE|MOMENT comma? RANGE", _on, if_any_at_phrase_end),
+    Rule("RANGE", "DATE|MOMENT comma|but? RANGE", _on, if_any_at_phrase_end),
     Rule("RANGE", "RANGE comma|of? DATE", lambda times, date: _on(date, times), if_all, 1),
     Rule("RANGE", "the? YEAR decade_suffix", _decade, at_phrase_end),
     # One end.
@@ -173,19 +211,25 @@ RULES = [
     Rule("RANGE", "from? BOUND onwards", _from, cost=3),
     Rule("RANGE", "from BOUND on", _from, if_any_at_phrase_end, 3),
     # An end and a duration.
-    Rule("RANGE", "the? WHICH DURATION", _lasting, if_all),
-    Rule("RANGE", "the? DURATION WHICH_AFTER", lambda duration, steps: _lasting(steps, duration), if_all, 1),
-    Rule("RANGE", "the? NUMBER WHICH_OF_COUNT UNIT", _counted, if_all),
+    Rule("STRETCH", "WHICH DURATION", _lasting, if_all),
+    Rule("STRETCH", "DURATION WHICH_AFTER", lambda duration, steps: _lasting(steps, duration), if_all, 1),
+    Rule("STRETCH", "NUMBER WHICH_OF_COUNT UNIT", _counted, if_all),
+    Rule("RANGE", "STRETCH", _in_whole_units, cost=1),
+    Rule("RANGE", "the|these STRETCH"),
+    Rule("RANGE", "~in|within|lasting|from|since STRETCH"),
+    Rule("RANGE", "ROLLING DURATION", _lasting, if_last),
+    Rule("RANGE", "the? WHICH UNITS", lambda steps, units: _counted(units[0], steps, units[1]), if_all),
     Rule("RANGE", "the? WHICH UNIT", lambda steps, unit: _one_and(steps, unit, None)),
     Rule("RANGE", "the? WHICH UNIT and FRACTION", _one_and),
-    Rule("RANGE", "the rolling UNIT", lambda unit: _counted(1, -1, unit), cost=-1),
+    Rule("RANGE", "the ROLLING UNIT", _past_unit, _is_singular, -1),
     Rule("RANGE", "~in|within the final UNIT", lambda unit: _counted(1, -1, unit), at_phrase_end, -1),
-    Rule("RANGE", "~in RANGE", lambda times: times if isinstance(times, Lasting) else None),
+    Rule("RANGE", "~in RANGE", lambda times: times if isinstance(times, Lasting) else None, cost=1),
     Rule("RANGE", "within DURATION", lambda duration: Range(NOW, Shifted(duration, 1)), if_any_at_phrase_end),
     Rule("RANGE", "from|starting? BOUND lasting DURATION", lambda at, span: _starting(span, at), if_all),
-    Rule("RANGE", "lasting DURATION from|starting BOUND", _starting, if_all),
+    Rule("RANGE", "lasting DURATION from|starting BOUND", _starting, if_all, -1),
     Rule("RANGE", "DURATION starting BOUND", _starting, never, 1),
     Rule("RANGE", "INTEGER nights from|starting DATE", _stay, if_all, -1),
+    Rule("RANGE", "all UNIT", _all_of, never, -1),
     Rule("RANGE", "the? rest of WHOLE", _remainder, always),
     Rule("RANGE", "later WHOLE", _remainder, if_all),
     Rule("RANGE", "earlier WHOLE", lambda whole: _remainder(whole, ahead=False), if_all),

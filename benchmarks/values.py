@@ -65,7 +65,7 @@ def duckling_parser(row: Row) -> dict[str, Any] | None:
         return {"value": value["normalized"]["value"]}
     if value.get("type") == "interval" and row["kind"] == "time":
         ends = {end: value.get(end, {}).get("value") for end in ("from", "to")}
-        return ends | {"grain": (value.get("to") or value["from"])["grain"]}
+        return ends | {"grain": (value.get("to") or value["from"])["grain"], "ends_late": True}
     return value if "value" in value else None
 
 
@@ -82,7 +82,7 @@ def _local(stamp: str | None) -> datetime | None:
 
 
 def same_time(got: dict[str, Any], expected: dict[str, Any]) -> bool:
-    """Starts must be equal. A range may be expected to end one grain late, as Duckling's do."""
+    """Starts must be equal. Duckling's ranges may end one grain late, in its corpora and in its answers."""
     start, grain = _local(expected["start"]), expected["grain"]
     if "value" in got:
         if "end" in expected:  # "next week" is one week here, and a range of seven days there
@@ -100,7 +100,8 @@ def same_time(got: dict[str, Any], expected: dict[str, Any]) -> bool:
     if ours is None or theirs is None:
         return ours is theirs
     steps = {grain or got["grain"], got["grain"]}
-    return any(shift(ours, step, late) == theirs for step in steps for late in (0, 1))
+    allowed = (0, -1 if got.get("ends_late") else 1)
+    return any(shift(ours, step, count) == theirs for step in steps for count in allowed)
 
 
 def _is_code(unit: str) -> bool:

@@ -34,6 +34,7 @@ from tests.values.reading import NOW, found
         ),
         ("it was a buck fifty", [("a buck fifty", "1.5 USD")]),
         ("my card expires 04/28", [("04/28", "2028-04-01")]),
+        ("for a quarter before 6", [("a quarter before 6", "03-10T17:45")]),
         ("turn it up to 4", [("4", 4)]),
         ("my 5 year old son", [("5", 5)]),
         ("a thirty second timer", [("thirty second", "PT30S")]),

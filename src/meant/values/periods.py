@@ -41,6 +41,11 @@ class Period(NamedTuple):
     def between(cls, start: datetime, end: datetime, cost: int = 0, grain: str = "hour") -> "Period":
         return cls(start, end, grain, cost, (start, end))
 
+    def edge(self, sign: int) -> datetime:
+        """Where counting starts: the day after a weekend follows its last day."""
+        has_several_days = self.bounds is not None and self.end - self.start > timedelta(1)
+        return self.end - timedelta(1) if sign > 0 and has_several_days else self.start
+
     def dearer(self, cost: int) -> "Period":
         return self._replace(cost=self.cost + cost) if cost else self
 

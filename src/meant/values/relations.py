@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from meant.values.dates import Date, Either, Expression
+from meant.values.dates import Date, Either, Expression, Weekend
 from meant.values.periods import DAY, SECONDS, Duration, Period, finer, floor, shift
 
 
@@ -101,7 +101,7 @@ class Enclosing(NamedTuple):
 
     def periods(self, now: datetime, near: datetime) -> Iterator[Period]:
         for inner in self.inner.periods(now, near):
-            yield Period.unit(shift(inner.start, self.grain, self.steps), self.grain, inner.cost)
+            yield Period.unit(shift(inner.edge(self.steps), self.grain, self.steps), self.grain, inner.cost)
 
 
 class Shifted(NamedTuple):
@@ -127,7 +127,7 @@ class Shifted(NamedTuple):
 
     def periods(self, now: datetime, near: datetime) -> Iterator[Period]:
         for origin in self.origin.periods(now, near) if self.origin else [Period(now, now, "second")]:
-            yield Period.unit(self.duration.after(origin.start, self.sign), self.grain, origin.cost)
+            yield Period.unit(self.duration.after(origin.edge(self.sign), self.sign), self.grain, origin.cost)
 
 
 def combine(first: Expression, second: Expression) -> Expression | None:
@@ -145,6 +145,7 @@ def combine(first: Expression, second: Expression) -> Expression | None:
                 # "Thursday in two weeks" is at least two weeks away.
                 return Either(Neighbour(inner, 1, Enclosing("day", shifted, -1)), Within(inner, outer))
         fits = inner.cycle and SECONDS[inner.grain] <= SECONDS[outer.grain] <= SECONDS[inner.cycle]
-        if fits and (outer.cycle is None or SECONDS[outer.cycle] > SECONDS[inner.cycle or "day"]):
+        is_rarer = outer.cycle is None or SECONDS[outer.cycle] > SECONDS[inner.cycle or "day"]
+        if fits and (is_rarer or (isinstance(outer, Weekend) and isinstance(inner, Date))):
             return Within(inner, outer)
     return None

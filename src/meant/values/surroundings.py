@@ -61,9 +61,11 @@ def _is_counted_from(chart: Chart, item: Item) -> bool:
 
 
 def _has_an_unknown_day(chart: Chart, item: Item) -> bool:
-    """As in "5pm on Founders Day"."""
+    """As in "5pm on Founders Day", "Mondays at 5pm" and "5pm next week"."""
+    if chart.follows(item.start, "WEEKDAYS") or chart.starts(item.end, "PERIOD"):
+        return True
     return chart.precedes(item.end, "on") and any(
-        chart.precedes(item.end + step, "day", "time_noun") for step in (1, 2, 3)
+        chart.precedes(item.end + step, "day", "time_noun", "WEEKDAYS") for step in (1, 2, 3)
     )
 
 
@@ -127,6 +129,10 @@ def _like(time: Expression, other: Expression, step: int) -> Expression:
         return time
     if isinstance(other, Within) and time.cycle == other.inner.cycle:
         return Within(time, other.outer)
-    if time.cycle == "month" and other.grain == "day" and isinstance(other, Date | Neighbour):
-        return time if other.cycle in ("week", "month") else Neighbour(time, step, other)
-    return time
+    # Every day of a long list counts from the one full date, which keeps the work linear.
+    full = other.origin if isinstance(other, Neighbour) and other.of.cycle == "month" else other
+    if not (time.cycle == "month" and time.day and isinstance(full, Date) and full.month and full.day):
+        return time
+    if abs(time.day - full.day) <= 7:
+        return time._replace(year=full.year, month=full.month)
+    return Neighbour(time, step, full)

@@ -19,6 +19,8 @@ class Clock(NamedTuple):
     exact: bool = False
     """False where the hour may be before or after noon."""
     zone: tzinfo | None = None
+    has_meridiem: bool = False
+    """True after "am" or "pm", which no part of the day overrules."""
 
     @classmethod
     def written(cls, hour: int | str, minutes: int | None = None) -> "Clock | None":
@@ -77,7 +79,9 @@ class Moment(NamedTuple):
 
     def periods(self, now: datetime, near: datetime) -> Iterator[Period]:
         if self.date:
-            dates = [(each.start, each.cost) for each in self.date.periods(now, near)]
+            # "This weekend at 7" names no one day.
+            periods = (each for each in self.date.periods(now, near) if each.end - each.start <= timedelta(1))
+            dates = [(floor(each.start, "day"), each.cost) for each in periods]
         else:
             today = floor(near, "day")
             dates = [(today + timedelta(step), 0) for step in (-1, 0, 1)]
@@ -94,6 +98,8 @@ class Moment(NamedTuple):
 
     def _hours(self, clock: Clock, today: bool) -> list[tuple[int, int]]:
         """The hours that the clock may mean, with their costs. People seldom mean the small hours."""
+        if self.part and clock.has_meridiem:  # "tonight at 5 am" is after midnight
+            return [(clock.hour + 24 * (clock.hour < 7 and self.part.end > 21), 0)]
         if self.part and not (clock.exact and clock.hour >= 12):
             return [(clock.from_hour(self.part.earliest).hour, 0)]
         if clock.exact:
@@ -109,6 +115,8 @@ def merge(first: Expression, second: Expression) -> Moment | None:
     """The time that a date, a part of the day and a clock time name together."""
     ours, theirs = (each if isinstance(each, Moment) else Moment(each) for each in (first, second))
     if (ours.part and theirs.part and ours.part != theirs.part) or (ours.clock and theirs.clock):
+        return None
+    if ours == theirs:  # in "mañana en la mañana", only one word is the morning
         return None
     date = ours.date or theirs.date
     if ours.date and theirs.date and ours.date != theirs.date:

@@ -85,8 +85,8 @@ def _plus_fraction(duration: Duration, fraction: float) -> Duration | None:
 
 def _plus_minutes(duration: Duration, minutes: int) -> Duration | None:
     """After minutes, a bare number counts seconds."""
-    unit = {"hour": "minute", "minute": "second"}.get(duration.unit)
-    if unit and 0 < minutes < 60 and not duration.amounts[-1][1] % 1:
+    unit, least = {"hour": ("minute", 1), "minute": ("second", 10)}.get(duration.unit, (None, 0))
+    if unit and least <= minutes < 60 and not duration.amounts[-1][1] % 1:
         return duration.then(Duration.of(minutes, unit))
     return None
 
@@ -167,7 +167,7 @@ RULES = [
     Rule("MONEY", "NUMBER CURRENCY|CODE with? INTEGER", _units_and_cents, _has_cents),
     Rule("MONEY", "a CURRENCY INTEGER", lambda unit, cents: _units_and_cents(1, unit, cents), _has_cents),
     Rule("MONEY", "MONEY and a? HALF", lambda money, half: _with_cents(money, half * 100), _ends_there),
-    Rule("MONEY", "INTEGER COIN", _coins, always),
+    Rule("MONEY", "INTEGER COIN", _coins, at_phrase_end),
     Rule("MONEY", "a COIN", lambda coin: _coins(1, coin), at_phrase_end),
     Rule("MONEY", "NUMBER joined SYMBOL joined DIGITS", _units_and_cents),
     Rule("MONEY", "MONEY and|with? INTEGER cents", _with_cents, if_first, -1),

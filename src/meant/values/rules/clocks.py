@@ -53,7 +53,7 @@ def _with_h(clock: Clock, minutes: int | None = None) -> Clock | None:
 def _with_meridiem(clock: Clock, earliest: int) -> Clock | None:
     if clock.hour > 12 and earliest == 0:
         return None
-    return clock._replace(hour=clock.hour % 12 + earliest, exact=True)
+    return clock._replace(hour=clock.hour % 12 + earliest, exact=True, has_meridiem=True)
 
 
 def _noon(hour: int) -> Clock:
@@ -147,8 +147,9 @@ def _is_past_the_hour(chart: Chart, parts: Sequence[Item]) -> bool:
 def _are_apart(chart: Chart, parts: Sequence[Item]) -> bool | None:
     """A bare number that touches a date's own number is no hour: "the 17 02"."""
     seam = parts[-1].start
-    if parts[0].category == "DATE" and chart.precedes(seam, "PART") and chart.precedes(seam, "DAYS_AHEAD"):
-        return None if parts[-1].value.date else True  # "Montag morgen um 8" is not tomorrow
+    may_be_morning = chart.precedes(seam, "PART") and chart.precedes(seam, "DAYS_AHEAD")
+    if may_be_morning and len(parts) == 2 and parts[0].category == "DATE" and parts[0].value.cycle == "week":
+        return None if parts[-1].value.date else parts[0].sure  # "Montag morgen um 8" is not tomorrow
     if if_all(chart, parts):
         return True
     return None if chart.words[seam - 1].isdigit() and chart.words[seam].isdigit() else False
@@ -246,6 +247,7 @@ RULES = [
     Rule("MOMENT", "DATE MERIDIEM", lambda day, hour: _during(day, DayPart(hour, hour + 12, hour)), never),
     Rule("MOMENT", "the? DAY_PART of DATE", lambda part, day: _during(day, part)),
     Rule("MOMENT", "DATE at|about about? CLOCK", _at, _is_a_day_at),
+    Rule("MOMENT", "DATE to_or_at CLOCK", _at, if_all, 1),
     Rule("MOMENT", "MOMENT WEEKDAY", lambda time, name: merge(time, Date(weekday=name)), _ends_in_a_day, 1),
     Rule("MOMENT", "DATE MOMENT", merge, _is_a_day_with, 1),
     Rule("MOMENT", "DATE|MOMENT comma|dash|for|of? MOMENT", merge, _are_apart),

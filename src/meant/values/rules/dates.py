@@ -74,7 +74,7 @@ def _in_year(date: Expression, number: int | None) -> Expression | None:
 
 def _with_short_year(day: int, month: int, digits: str) -> Date | None:
     """In "3 May 27" the last number is the year, as long as it cannot be an hour."""
-    return Date(full_year(digits), month, day) if len(digits) == 2 and int(digits) > 24 else None
+    return Date(full_year(digits), month, day) if len(digits) == 2 and 24 < int(digits) < 40 else None
 
 
 def _day_month_in_digits(day: int, month: str) -> Date | None:
@@ -105,6 +105,16 @@ def is_no_order(chart: Chart, parts: Sequence[Item]) -> bool:
 def _counts_nothing(chart: Chart, parts: Sequence[Item]) -> bool:
     """Tells "June 20" from "in June 20 people came", and a year from "on 3 June 2000 dollars"."""
     return not chart.precedes(parts[-1].end, "counted", "CURRENCY", "SYMBOL", "CODE")
+
+
+def _is_of_a_card(chart: Chart, parts: Sequence[Item]) -> bool | None:
+    """A card that expires 10/31 lasts until 2031, and an offer until 31 October."""
+    return all(chart.mentions(parts[0].start, cue) for cue in ("card_cue", "expiry_cue")) or None
+
+
+def _is_no_hour(chart: Chart, parts: Sequence[Item]) -> bool | None:
+    """In "el viernes a las 9", "las 9" is no day."""
+    return None if chart.follows(parts[-1].start, "at") else False
 
 
 def _is_no_clock(chart: Chart, parts: Sequence[Item]) -> bool | None:
@@ -153,7 +163,7 @@ RULES = [
     Rule("DATE", "ORDINAL", day, never, 1),
     Rule("DATE", "the ORDINAL", day, is_no_order),
     Rule("DATE", "~on the ORDINAL", day, at_phrase_end),
-    Rule("DATE", "the day? INTEGER", day, never, 2),
+    Rule("DATE", "the day? INTEGER", day, _is_no_hour, 2),
     Rule("DATE", "day_number DAY", day, at_phrase_end),
     Rule("DATE", "~on_day day? DAY", day, at_phrase_end),
     Rule("DATE", "the? DAY of the|every month", day, always),
@@ -172,7 +182,7 @@ RULES = [
     Rule("DATE", "DAY MONTH DIGITS", _with_short_year, _is_no_party),
     # Digits alone.
     Rule("DATE", "~on_day DAY DIGITS", _day_month_in_digits, _is_no_clock, -1),
-    Rule("DATE", "EXPIRY", sure=lambda chart, parts: chart.mentions(parts[0].start, "expiry_cue") or None),
+    Rule("DATE", "EXPIRY", sure=_is_of_a_card),
     Rule("DATE", "DIGITS", _compact, never),
     Rule("DATE", "LOOSE_DATE", sure=never),
     Rule("DATE", "~on|on_day LOOSE_DATE", sure=at_phrase_end, cost=-2),
@@ -190,7 +200,6 @@ RULES = [
     Rule("DATE", "the? ORDINAL day? of? DATE", _day_of),
     Rule("DATE", "the? DAY of DATE", _day_of),
     Rule("DATE", "~on|in DATE", sure=if_last),
-    # "La mañana" is the morning, and not tomorrow.
     Rule("DATE", "~the DATE", lambda date: None if isinstance(date, Current) else date, cost=1),
     # Named periods.
     Rule("DATE", "EASTER", lambda church: Easter(church == "orthodox")),

@@ -162,6 +162,10 @@ def _is_singular(chart: Chart, parts: Sequence[Item]) -> bool | None:
     return None if chart.precedes(parts[-1].start, "plural") else parts[-1].sure
 
 
+def _is_rolling(chart: Chart, parts: Sequence[Item]) -> bool | None:
+    return None if parts[-1].value.whole_units else parts[-1].sure
+
+
 def _is_changed(chart: Chart, parts: Sequence[Item]) -> bool:
     """In "move it from Friday to Monday" there are two dates, and no range."""
     is_dashed = any(part.category in ("dash", "between") for part in parts)
@@ -223,7 +227,7 @@ RULES = [
     Rule("RANGE", "the? WHICH UNIT and FRACTION", _one_and),
     Rule("RANGE", "the ROLLING UNIT", _past_unit, _is_singular, -1),
     Rule("RANGE", "~in|within the final UNIT", lambda unit: _counted(1, -1, unit), at_phrase_end, -1),
-    Rule("RANGE", "~in RANGE", lambda times: times if isinstance(times, Lasting) else None, cost=1),
+    Rule("RANGE", "~in RANGE", lambda times: times if isinstance(times, Lasting) else None, _is_rolling),
     Rule("RANGE", "within DURATION", lambda duration: Range(NOW, Shifted(duration, 1)), if_any_at_phrase_end),
     Rule("RANGE", "from|starting? BOUND lasting DURATION", lambda at, span: _starting(span, at), if_all),
     Rule("RANGE", "lasting DURATION from|starting BOUND", _starting, if_all, -1),

@@ -54,6 +54,8 @@ def _before(duration: Duration) -> Shifted | None:
 
 
 def _shifted(duration: Duration, sign: int, origin: Expression) -> Shifted | None:
+    if origin.cycle == "day" and SECONDS[duration.unit] >= DAY:  # "a quarter before 6" is a time of day
+        return None
     if origin.cycle == "week" and origin.grain == "day":  # "a week from Friday" counts from the one to come
         origin = Neighbour(origin, 1)
     fits = SECONDS[origin.grain] < DAY or (origin.grain == "day" and SECONDS[duration.unit] >= DAY)
@@ -149,6 +151,16 @@ def _portion_of_day(date: Expression, third: int, unit: str) -> Portion | None:
     return Portion(third, date) if date.grain == unit == "day" else None
 
 
+def _is_no_morning(chart: Chart, parts: Sequence[Item]) -> bool | None:
+    """Tells "mañana" from "la mañana"."""
+    word = parts[0]
+    return None if chart.precedes(word.start, "PART") and chart.follows(word.start, "the") else word.sure
+
+
+def _if_sure(chart: Chart, parts: Sequence[Item]) -> bool | None:
+    return parts[0].sure or None
+
+
 def _is_the_answer(chart: Chart, parts: Sequence[Item]) -> bool:
     """In a sentence, "now" is seldom the time that is being asked for."""
     return len(chart.words) - (parts[0].end - parts[0].start) <= 2 or chart.follows(parts[0].start, "for")
@@ -191,7 +203,7 @@ def _is_one_unit(chart: Chart, parts: Sequence[Item]) -> bool | None:
 
 
 RULES = [
-    Rule("DATE", "DAYS_AHEAD", lambda days: Current("day", days)),
+    Rule("DATE", "DAYS_AHEAD", lambda days: Current("day", days), _is_no_morning),
     Rule("INSTANT", "NOW", lambda _: NOW, _is_the_answer),
     # This, next and last.
     Rule("DATE", "the? WHICH UNIT", lambda steps, unit: _current(unit, steps), _is_one_unit),
@@ -259,6 +271,7 @@ RULES = [
     Rule("DATE", "the? weekend of DATE", _weekend_at, if_all),
     # A part of a longer period.
     Rule("WHOLE", "DATE"),
+    Rule("PERIOD", "DATE", lambda date: date if SECONDS[date.grain] > DAY else None, _if_sure),
     Rule("WHOLE", "the UNIT", _current, always),
     Rule("WHOLE", "UNIT", _current, _follows_of, 1),
     Rule("WHOLE", "every UNIT", lambda unit: Every(unit) if SECONDS[unit] > DAY else None, always),

@@ -18,6 +18,7 @@ DESCRIBED = {"card_lost": "lost, or stolen", "no": ""}
         ("a.txt", "label;description\ncard_lost;lost, or stolen\nno;\n"),
         ("a.txt", "card_lost\tlost, or stolen\nno\n"),
         ("a.json", DESCRIBED),
+        ("a.md", "# Our labels\n- card_lost: lost, or stolen\n- no\n"),
         ("a.txt", "# our labels\ncard_lost: lost, or stolen\nno\n"),
         ("a.txt", "1. card_lost - lost, or stolen\n2. no\n"),
         ("a.csv", "# our labels\nEtiqueta;Descripción\ncard_lost;lost, or stolen\nno;\n"),

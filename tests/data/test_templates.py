@@ -99,6 +99,11 @@ def test_rules_that_multiply_are_refused(expanded):
         expanded("<r0>", more=f"expansion_rules:\n{rules}  r15: a\n")
 
 
+def test_values_that_make_a_sentence_too_long_are_refused(expanded):
+    with pytest.raises(DataError, match=r"bot.yml:3: a text is over the limit"):
+        expanded("{room}" * 9000, more=f"lookups:\n  room: [{'a' * 100_000}]\n")
+
+
 def test_yaml_that_takes_a_template_for_a_list_asks_for_quotes(put):
     with pytest.raises(DataError, match=r"a.yml:2: .*Put quotes"):
         read(put("a.yml", "templates:\n  on:\n  - [please]\n"))

@@ -70,6 +70,13 @@ def test_rows_that_nobody_has_labelled_yet_are_passed_over(put, header):
         read(put("b.csv", "text,suggested_intent\nhi there,greet\ngood day,greet\n"))
 
 
+def test_short_texts_under_an_intent_are_not_taken_for_labels(put):
+    with pytest.raises(DataError, match="--layout columns"):
+        read(put("a.csv", "Greeting,Order status\nhello,where is it\nhi,track it\nhey,has it shipped\n"))
+    one_each = "".join(f"where is order {n},track_{n}\n" for n in range(5))
+    assert len(read(put("b.csv", one_each)).intents) == 5
+
+
 def test_a_column_for_each_intent(put):
     path = put("a.csv", "say_hello,yes\nhi there,yes\ngood day to you,sure\nhow do you do,\n")
     with pytest.raises(DataError, match="--layout columns"):
@@ -170,6 +177,11 @@ def test_a_space_before_one_label_is_no_unquoted_comma(put):
         "greet",
         "leave",
     ]
+
+
+def test_a_table_that_starts_with_a_mention_is_no_lu_file(put):
+    content = "@ list my cards,cards\n@bank show my cards,cards\n@bank hello there,greet\n"
+    assert read(put("a.csv", content)).intents == ["cards", "greet"]
 
 
 def test_texts_with_commas_and_no_header_stay_whole(put):

@@ -38,7 +38,7 @@ def archive_files(archive: zipfile.ZipFile, name: str) -> dict[Parts, File]:
         path = PurePosixPath(member)
         if path.is_absolute() or ".." in path.parts:
             raise DataError(f"{name} holds a path that leads out of it, {member!r}. Pack it again.")
-        if not member.endswith("/") and not any(map(is_litter, path.parts)):
+        if path.parts and not member.endswith("/") and not any(map(is_litter, path.parts)):
             share = (archive.getinfo(member).file_size + 1) / total
             files[path.parts] = File(top / member, f"{name}/{member}", share=share)
     if len({parts[0] for parts in files}) == 1 and all(len(parts) > 1 for parts in files):

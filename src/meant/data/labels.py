@@ -13,7 +13,7 @@ from meant.data.cells import intent_named, text_in, unguarded
 from meant.data.columns import LABEL, Role, Wanted
 from meant.data.documents import Scalar, parse_yaml
 from meant.data.files import File
-from meant.data.formats import delimited, fasttext, json_lines, parquet, xlsx
+from meant.data.formats import delimited, json_lines, parquet, xlsx
 from meant.data.paths import read_export
 from meant.data.reading import check_length
 from meant.data.tables import HEADER_WITHIN, Line, filled
@@ -94,9 +94,7 @@ def _record_item(record: Mapping[str, Any], place: str) -> _Item:
 
 
 def _file_items(file: File) -> Iterable[_Item]:
-    # In a text file, a line that starts with # is a comment and not a heading of Markdown or `.lu`.
-    may_be_export = file.suffix not in (".txt", "") or file.is_folder() or fasttext.recognises(file)
-    if may_be_export and (reading := read_export(file)) and (labels := reading.labels()):
+    if (reading := read_export(file)) and (labels := reading.labels()):
         return [(file.name, *item) for item in labels.items()]
     if xlsx.recognises(file):
         return _table_items(xlsx.main_sheet(file, Wanted()), file.name)

@@ -47,13 +47,13 @@ def read_paths(paths: list[Path], reading: Reading) -> None:
             reading.pass_over("template markup, which is plain text outside `templates`", example.place)
 
 
-def read_export(file: File, formats: Sequence[Format] = FORMATS) -> Reading | None:
-    """What a file or folder holds, unless it is a table or in no format. For callers that read tables."""
+def read_export(file: File) -> Reading | None:
+    """What a file or folder holds, unless it is a table or in no format that its ending allows."""
     reading = Reading()
     if file.is_folder() or (file.archive and not _is_workbook(file)):
         read_paths([Path(str(file.location))], reading)
         return reading
-    found = next((each for each in formats if each.module.recognises(file)), None)
+    found = next((each for each in _formats_for(file, FORMATS) if each.module.recognises(file)), None)
     if found is None or found.is_table:
         return None
     reading.files.append(file)

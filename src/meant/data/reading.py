@@ -19,7 +19,7 @@ from meant.data.cells import intent_named
 from meant.data.columns import Wanted, listed
 from meant.data.files import File
 from meant.data.templates.expansion import Template, expand
-from meant.data.templates.syntax import Parts
+from meant.data.templates.syntax import MAX_ALL_PARTS, Parts, size_of
 from meant.data.templates.values import SlotValues
 
 Split = Literal["dev", "test"]
@@ -57,6 +57,7 @@ class Reading:
     """Set where Rasa's pipeline extracts the marked ones of those under every intent."""
     _declared_at: dict[str, str] = field(default_factory=dict)
     _templates: list[Template] = field(default_factory=list)
+    _template_parts: int = 0
     _types: dict[str, str] = field(default_factory=dict)
     _built_ins: set[str] = field(default_factory=set)
     _locales: set[str] = field(default_factory=set)
@@ -82,6 +83,9 @@ class Reading:
 
     def add_template(self, parts: Parts, label: str, place: str, *, foreign: bool = False) -> None:
         """Its sentences come last, when every file has given its lookups."""
+        self._template_parts += size_of(parts)
+        if self._template_parts > MAX_ALL_PARTS:
+            raise DataError(f"{place}: the templates have over {MAX_ALL_PARTS:,} pieces in all. Use fewer.")
         if all(isinstance(part, str) for part in parts) or not label.strip():
             self.add(" ".join("".join(map(str, parts)).split()), label, (), place)
         else:

@@ -44,21 +44,18 @@ def with_one_text_column(lines: Sequence[Line], wanted: Wanted) -> Sequence[Line
         return lines
     header = lines[first][1]
     stems = (_NUMBERED.fullmatch(plain_name(cell)) for cell in header)
-    texts = [at for at, stem in enumerate(stems) if stem and TEXT.rank(stem[1]) in (1, 2)]
+    texts = {at for at, stem in enumerate(stems) if stem and TEXT.rank(stem[1]) in (1, 2)}
     labels = LABEL.candidates(header, wanted.label)
     if len(texts) < 2 or len(labels) != 1 or TEXT.candidates(header, None):
         return lines
     label_at = header.index(labels[0])
-    rows = [(number, cells + [""] * len(header)) for number, cells in lines[first + 1 :]]
-    return [
-        (lines[first][0], ["text", labels[0]]),
-        *(
-            (number, [cells[at], cells[label_at]])
-            for number, cells in rows
-            for at in texts
-            if cells[at].strip()
-        ),
+    rows = [
+        (number, [cell, *cells[label_at : label_at + 1]])
+        for number, cells in lines[first + 1 :]
+        for at, cell in enumerate(cells)
+        if at in texts and cell.strip()
     ]
+    return [(lines[first][0], ["text", labels[0]]), *rows]
 
 
 def ungrouped(rows: Rows, columns: list[str], found: Fields, name: str, reading: Reading) -> Rows:

@@ -231,6 +231,10 @@ def _starts_with_data(values: dict[str, list[str]], text: str, label: str | None
     if "_" in values[text][0] and not is_sentence:
         return False
     counts = Counter(values[label])
-    if not is_sentence and len(counts) > 0.8 * counts.total():
+    # Plain words that hardly repeat may as well be the short texts of an intent such as `yes`.
+    are_words = counts.total() > 3 and not any(
+        re.search(r"\w[_./-]\w|[a-z][A-Z]|\d", each) for each in counts
+    )
+    if (are_words or not is_sentence) and len(counts) > 0.8 * counts.total():
         return False
     return counts[values[label][0]] > 1 or (is_sentence and list(counts.values()).count(1) > 1)

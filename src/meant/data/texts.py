@@ -23,7 +23,7 @@ from meant.data.columns import TEXT, Wanted
 from meant.data.encodings import MARK_ERRORS, STRAY, encoding_of, stray_bytes
 from meant.data.fields import field_names
 from meant.data.files import ZIP_MAGIC, File, input_errors, suffix_of, unzipped
-from meant.data.formats import FORMATS, delimited, json_lines, json_list, parquet, xlsx
+from meant.data.formats import delimited, json_lines, json_list, parquet, xlsx
 from meant.data.joined import repeats_header
 from meant.data.paths import read_export
 from meant.data.reading import check_length
@@ -136,9 +136,8 @@ class _Input:
         return self._table(sample, dialect.lines(read_lines(), self._name))
 
     def _export(self, file: File) -> Texts | None:
-        """The examples of a bot's file, by the formats that its ending allows."""
-        formats = [each for each in FORMATS if self._suffix in each.suffixes]
-        if (reading := read_export(file, formats)) is None:
+        """The examples of a bot's file."""
+        if (reading := read_export(file)) is None:
             return None
         examples = reading.finish(self._name).examples
         rows = [{"text": each.text, "intent": intent_cell(each.intent)} for each in examples]

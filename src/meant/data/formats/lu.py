@@ -12,7 +12,7 @@ from meant.data.formats.luis_app import App
 from meant.data.reading import Reading
 from meant.data.templates.syntax import MAX_DEPTH
 
-_START = re.compile(r"(?:\s*+>.*+)*+\s*+(?:@ *+\w++ |#++ *+\S.*+\s++[-*+] )")
+_START = re.compile(r"(?:\s*+>.*+)*+\s*+(?:@ (?:ml|list|prebuilt|regex) |#++ *+\S.*+\s++[-*+] )")
 _CULTURE = re.compile(r">\s*+!#\s*+@app\.culture\s*+=\s*+(\S+)")
 _LINK = re.compile(r"\[[^\]]*+\]\(([^)|]*+)\)")
 _LABEL_TOKEN = re.compile(r"\\[\\\[\]{}()|]|\{[^{}=]*+=\s*+|\s*+\}|[^\\{}\s]++|\s++|.")
@@ -29,7 +29,9 @@ class _Parsed:
 
 
 def recognises(file: File) -> bool:
-    return file.suffix == ".lu" or (file.suffix not in (".yml", ".yaml") and bool(_START.match(file.text)))
+    return file.suffix == ".lu" or (
+        file.suffix not in (".yml", ".yaml", ".csv", ".tsv") and bool(_START.match(file.text))
+    )
 
 
 def read(file: File, reading: Reading) -> None:

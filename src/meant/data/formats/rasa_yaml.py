@@ -94,6 +94,7 @@ def write(dataset: Dataset, stream: TextIO, suffix: str) -> Counter[str]:
         sections += [("regex", name, patterns) for name in sorted(slots_of[entity] or [entity])]
     sections += [("synonym", value, others) for value, others in synonyms.items() if others]
 
+    lost["locales and time zones"] += bool(dataset.locale) + bool(dataset.timezone)
     kinds = {*lexicon.kinds, *lexicon.value_slots}
     lost["built-in kinds, which Rasa takes from Duckling in its config.yml"] += len(kinds)
     marked_names = {name for entity, names in slots_of.items() if names for name in (entity, *names)}

@@ -10,6 +10,7 @@ from random import Random
 from typing import Any, Literal, TypeVar
 
 from meant.core.dataset import Example, Span
+from meant.core.limits import MAX_TEXT_CHARACTERS
 from meant.data.templates.syntax import Choice, Parts, Slot
 
 MAX_SENTENCES = 60
@@ -129,6 +130,8 @@ class _Sampler:
         """A part that is left out leaves no double space, and none before a punctuation mark."""
         text, spans = "", []
         for part in wording:
+            if len(text) > MAX_TEXT_CHARACTERS:
+                return text, ()  # which the reader refuses
             if isinstance(part, Slot):
                 value = self._draw(part.entity or part.name, self._values(part, template))
                 entity = None if part.entity == part.name else part.entity

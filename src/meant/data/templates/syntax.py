@@ -10,6 +10,8 @@ from meant.core.errors import DataError
 MAX_DEPTH = 20
 MAX_PARTS = 10_000
 """How many pieces one template may have, with its expansion rules written out."""
+MAX_ALL_PARTS = 1_000_000
+"""The same for all templates together."""
 
 _TOKEN = re.compile(r"\\.|\{[^{}]*+\}|<[\w.-]++>|[^\\{}<()\[\]|;]++|.", re.DOTALL)
 _CLOSERS = {"(": ")", "[": "]"}
@@ -39,6 +41,10 @@ SlotNamed = Callable[[str], Slot]
 def has_markup(text: str) -> bool:
     """Round brackets alone are ordinary text."""
     return any(mark in text for mark in "{[|")
+
+
+def size_of(parts: Parts) -> int:
+    return sum(sum(map(size_of, part.options)) + 1 if isinstance(part, Choice) else 1 for part in parts)
 
 
 def plain_slot(written: str) -> Slot:

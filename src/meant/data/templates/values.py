@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from random import Random
+from time import process_time
 
 from meant.core.dataset import Dataset
 from meant.core.errors import DataError
@@ -16,7 +17,7 @@ from meant.data.templates.syntax import Slot
 _MATCHES_A_PATTERN = 5
 _USUAL_LENGTH = 6
 _LONGEST_MATCH = 40
-_SECONDS_A_STEP = 0.2
+_SECONDS_A_PATTERN = 2
 
 
 class SlotValues:
@@ -70,8 +71,10 @@ def _matches(pattern: str) -> list[str]:
     usual = string.digits + string.ascii_lowercase + string.ascii_uppercase * ("(?i)" not in pattern)
     others = list(dict.fromkeys(pattern + " -"))
 
-    def could_match(text: str) -> bool:
-        return bool(compiled.fullmatch(text, partial=True, timeout=_SECONDS_A_STEP))
+    deadline = process_time() + _SECONDS_A_PATTERN
+
+    def fits(text: str, partial: bool = True) -> bool:
+        return bool(compiled.fullmatch(text, partial=partial, timeout=max(deadline - process_time(), 0)))
 
     found = []
     with suppress(TimeoutError):
@@ -79,8 +82,8 @@ def _matches(pattern: str) -> list[str]:
             text = match = ""
             while len(match) < _USUAL_LENGTH and len(text) < _LONGEST_MATCH:
                 longer = (text + char for char in random.sample(usual, len(usual)) + others)
-                if not (text := next(filter(could_match, longer), "")):
+                if not (text := next(filter(fits, longer), "")):
                     break
-                match = text if compiled.fullmatch(text, timeout=_SECONDS_A_STEP) else match
+                match = text if fits(text, partial=False) else match
             found.append(match)
     return found

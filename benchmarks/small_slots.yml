@@ -7,7 +7,7 @@ travel:
     baggage: ["how much luggage can I take", "is a cabin bag included", "my suitcase is missing", "can I bring skis", "what does an extra bag cost"]
     cancel: ["cancel booking {reference}", "please drop reservation {reference}", "I cannot travel any more", "refund my ticket, the code is {reference}"]
   unseen:
-    book: ["any planes from {origin} to {destination}", "I would like to go to {destination} {date} thanks", "two of us need to get to {destination}", "show me flights to {destination} now", "tickets for {travellers} people to {destination}", "leaving {origin} for {destination}"]
+    book: ["any planes from {origin} to {destination}", "I would like to go to {destination} {date} thanks", "we all need to get to {destination}", "show me flights to {destination} now", "tickets for {travellers} people to {destination}", "leaving {origin} for {destination}"]
     hotel: ["we want a place in {city} for {stay}", "hotels in {city} please", "got a room in {city} on {date}?", "I am staying {stay} in {city}"]
     cancel: ["get rid of booking {reference} for me", "my reference is {reference} and I want to cancel"]
   values:

@@ -14,6 +14,7 @@ from meant.core.text import canonical
 from meant.fitting.job import Job
 from meant.fitting.slots.annotation import Marked, annotate, unit_tags
 from meant.fitting.slots.augmentation import augment
+from meant.fitting.slots.value_sampling import ValueSampler
 from meant.neural.backbone import DROPOUT, Tokens, to_numpy
 from meant.neural.corpus import Corpus
 from meant.runtime.slots.contract import Tagger
@@ -56,7 +57,9 @@ class Marks:
 
     def swapped(self, job: Job, count: int) -> list[Example]:
         """New examples, made from those of `job` with other values in their slots. `of` knows their marks."""
-        rows = augment(self.of(job.data.examples), self.annotation, job.data.lexicon, count, job.seed)
+        own = self.of(job.data.examples)
+        sampler = ValueSampler(own, self.annotation, job.data.lexicon, (), job.seed)
+        rows = augment(own, self.annotation, sampler, count, job.seed)
         examples = [Example(row.text, tuple(job.intents[at] for at in row.intents) or None) for row in rows]
         self._rows = dict(zip(examples, rows, strict=True)) | self._rows
         return examples

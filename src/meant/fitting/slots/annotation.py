@@ -19,6 +19,7 @@ from meant.runtime.slots.units import Units
 
 _MOST_INSIDE_WORDS = 0.03  # past this share of spans, the language joins its slots to other letters
 _FEWEST_INSIDE_WORDS = 3
+_ENOUGH_CONTEXTS = 30
 _SHOWN = 3
 
 
@@ -172,6 +173,10 @@ def _tag_set(rows: Sequence[Marked], labels: list[Label], intent_count: int) -> 
             of_none[mark.label] |= not row.intents
             for intent in row.intents:
                 of_intent[intent, mark.label] = True
-    # A slot that only out-of-scope examples have is no intent's own.
-    of_intent[:, of_none & ~of_intent.any(axis=0)] = True
+    # A slot that only out-of-scope examples have is no intent's own. Nor is any that they have, in
+    # multi-label data, where intents describe a text and do not own its slots.
+    is_multi_label = any(row.intents[1:] for row in rows)
+    of_intent[:, of_none & (is_multi_label | ~of_intent.any(axis=0))] = True
+    if sum(bool(row.expected) for row in rows) >= _ENOUGH_CONTEXTS:
+        return TagSet(labels, of_intent, bonus=0.0)  # the examples show how often a reply answers
     return TagSet(labels, of_intent)

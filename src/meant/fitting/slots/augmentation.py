@@ -8,7 +8,6 @@ from dataclasses import replace
 from itertools import pairwise, product
 from typing import NamedTuple
 
-from meant.core.dataset import Lexicon
 from meant.core.text import canonical
 from meant.fitting.slots import english
 from meant.fitting.slots.annotation import Annotation, Mark, Marked
@@ -42,13 +41,13 @@ class _Phrase(NamedTuple):
 
 
 def augment(
-    rows: Sequence[Marked], annotation: Annotation, lexicon: Lexicon, count: int, seed: int
+    rows: Sequence[Marked], annotation: Annotation, sampler: ValueSampler, count: int, seed: int
 ) -> list[Marked]:
     """`count` variants of the rows that have slots."""
     sources = [row for row in rows if row.marks]
     if count <= 0 or not sources:
         return []
-    augmenter = _Augmenter(rows, annotation, lexicon, random.Random(seed))
+    augmenter = _Augmenter(rows, annotation, sampler, random.Random(seed))
     phrased = augmenter.phrased
     return [augmenter.variant(sources[at % len(sources)], phrased[at % len(sources)]) for at in range(count)]
 
@@ -60,10 +59,10 @@ class _Augmenter:
     """
 
     def __init__(
-        self, rows: Sequence[Marked], annotation: Annotation, lexicon: Lexicon, rng: random.Random
+        self, rows: Sequence[Marked], annotation: Annotation, sampler: ValueSampler, rng: random.Random
     ) -> None:
         sources = [row for row in rows if row.marks]
-        self._rng, self._sampler = rng, ValueSampler(rows, annotation, lexicon, rng)
+        self._rng, self._sampler = rng, sampler
         sides = (_cued(sources, left) for left in (True, False))
         self.phrased = max(sides, key=lambda each: sum(map(_count, each)))
         self._pools: dict[tuple[int, ...], list[_Phrase]] = {}

@@ -37,6 +37,10 @@ NON_ANSWERS = (
     *("start over", "talk to a human", "what do you mean", "I changed my mind", "wait", "no idea", "goodbye"),
     *("I'd rather not say", "sorry", "sure", "who are you", "what are the options", "lol", "nothing", "good"),
 )
+FUNCTION_WORDS = (
+    *("the", "the", "a", "my", "your", "our", "is", "are", "was", "has", "have", "will", "not", "don't", "I"),
+    *("we", "you", "it", "me", "of", "in", "on", "to", "at", "with", "until", "up", "no", "all", "be", "like"),
+)
 # To an encoder a pronoun looks like a name, and few examples show that it is none.
 PRONOUNS = ("He", "She", "They", "It", "We", "You")
 PREDICATES = ("asked", "can wait", "knows", "said so", "will")

@@ -12,6 +12,7 @@ from meant.fitting.slots.replies import made_up_replies
 from meant.fitting.slots.rules import tagger_without_scorer
 from meant.fitting.slots.samples import to_samples
 from meant.fitting.slots.selection import select_rows
+from meant.fitting.slots.value_sampling import ValueSampler
 from meant.runtime.encoding.encoder import Encoder
 from meant.runtime.slots.contract import Tagger
 
@@ -37,8 +38,9 @@ def fit_tagger(job: Job, encoder: Encoder) -> Tagger | None:
 
     room = int((_ENOUGH_UNITS - units) * len(rows) / units)
     variants = min(max(_VARIANTS_A_ROW * marked, _MIN_VARIANTS), room)
-    made = augment(rows, annotation, job.data.lexicon, variants, job.seed)
-    made += made_up_replies(rows, annotation, job.data.lexicon, job.seed)
+    sampler = ValueSampler(rows, annotation, job.data.lexicon, vocabulary.words, job.seed)
+    made = augment(rows, annotation, sampler, variants, job.seed)
+    made += made_up_replies(rows, annotation, sampler, job.seed)
     tagger.layers = sorted({max(1, round(encoder.depth * share)) for share in (1 / 6, 1 / 2, 1)})
     samples = to_samples(rows + made, len(rows), tagger, encoder, vocabulary)
 

@@ -76,7 +76,7 @@ class Learner:
         hidden, layers = self._convolve(summed * gate, batch)
         output = self.output.values @ self.attributes
         logits = hidden @ output
-        biases = self.tags.biases(self.tags.allowed(batch.intents, batch.expected), batch.expected)
+        biases = self.tags.biases(self.tags.allowed(batch.intents, batch.expected))
         scores = logits + (biases + self.biases[-1].values)[batch.owners]
 
         error, of_transitions = self._crf_gradients(scores, batch)

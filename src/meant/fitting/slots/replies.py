@@ -3,7 +3,6 @@
 import random
 from collections.abc import Iterator, Sequence
 
-from meant.core.dataset import Lexicon
 from meant.fitting.slots import english
 from meant.fitting.slots.annotation import Annotation, Mark, Marked
 from meant.fitting.slots.value_sampling import ValueSampler
@@ -20,14 +19,13 @@ _NON_ANSWERS_A_REPLY = 0.4
 
 
 def made_up_replies(
-    rows: Sequence[Marked], annotation: Annotation, lexicon: Lexicon, seed: int
+    rows: Sequence[Marked], annotation: Annotation, sampler: ValueSampler, seed: int
 ) -> list[Marked]:
     """Values alone or in a short phrase, and texts that answer nothing.
 
     A reply's intent is random, since the classifier's may be any. One that was not asked for has none.
     """
     rng = random.Random(seed)
-    sampler = ValueSampler(rows, annotation, lexicon, rng)
     labels = [label for label in range(len(annotation.tags.labels)) if sampler.has_values(label)]
     if not labels:
         return []

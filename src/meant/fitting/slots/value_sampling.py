@@ -3,7 +3,7 @@
 import random
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 from meant import values
@@ -15,8 +15,13 @@ from meant.fitting.slots.annotation import Annotation, Marked
 _LISTED_SHARE = 0.4
 _NEW_DIGITS_SHARE = 0.5
 _MADE_UP_SHARE = 0.4
-_RESHAPED_SHARE = 0.3
-_FREE_TEXT_SHARE = 0.35
+_RESHAPED_SHARE = 0.6
+_FREE_TEXT_SHARE = 0.7
+_RANDOM_TEXT_SHARE = 0.5
+_ANY_WORD_SHARE = 0.3
+_FEW_VALUES = 15
+_ENOUGH_SINGLE_WORDS = 15
+_LONGEST_FREE_TEXT = 6
 _LOWERED_SHARE = 0.15
 _MIN_SINGLETON_SHARE = 0.6  # the Good-Turing estimate of how often a slot's next value is a new one
 _MIN_FREE_TEXT_WORDS = 1.5
@@ -24,16 +29,17 @@ _LONGEST_VALUE = 100
 _DIGIT = re.compile("[1-9]")
 _NAME_SHAPES = (
     *("{} {}", "{} {}", "{}-{}", "{}-{}", "{}-{} {}", "{} {} {}", "{}-on-{}", "{} de {}", "{} de la {}"),
-    *("{} van der {}", "{} O'{}", "St. {}", "{} al-{}", "{} {}'s", "{} J. {}", "{}", "{}"),
+    *("{} van der {}", "{} O'{}", "O'{}", "St. {}", "{} al-{}", "{} {}'s", "{} J. {}", "{}", "{}"),
 )
 _NOUN_SHAPES = ("{} {}", "{} {}", "{}-{}", "{}", "{}", "{} {}'s")
 
 
 class ValueSampler:
     def __init__(
-        self, rows: Sequence[Marked], annotation: Annotation, lexicon: Lexicon, rng: random.Random
+        self, rows: Sequence[Marked], annotation: Annotation, lexicon: Lexicon, words: Iterable[str], seed: int
     ) -> None:
-        self._annotation, self._rng = annotation, rng
+        """`words` are any words of the language, such as an encoder's vocabulary."""
+        self._annotation, self._rng = annotation, random.Random(seed)
         marked: dict[str, list[str]] = {label.value_type: [] for label in annotation.tags.labels}
         for row in rows:
             for start, end, label, _ in row.marks:
@@ -47,7 +53,8 @@ class ValueSampler:
             if name not in closed and _is_open(own)
         }
         """The words of each open type: one whose values are mostly new."""
-        self._sentences = [words for row in rows if (words := _plain_words(row.text))]
+        self._sentences = [own for row in rows if (own := _plain_words(row.text))] or [["it"]]
+        self._any_words = sorted(word for word in words if word[3:] and word.isascii()) or self._sentences[0]
         self._shape_of = cache(self._shape)
 
     def has_values(self, label: int) -> bool:
@@ -78,27 +85,35 @@ class ValueSampler:
         return "date" if grain == "day" else "clock" if is_clock and len(value.split()) < 3 else None
 
     def _reshaped(self, value: str, value_type: str) -> str:
-        rng, words = self._rng, self._words[value_type]
+        rng, words, marked = self._rng, self._words[value_type], self._marked[value_type]
         is_name = value[0].isupper()
-        is_free_text = len(words) >= _MIN_FREE_TEXT_WORDS * len(self._marked[value_type])
-        if is_free_text and self._sentences and rng.random() < _FREE_TEXT_SHARE:
-            sentence, size = rng.choice(self._sentences), rng.randint(2, len(value.split()) + 2)
-            first = rng.choice((0, rng.randrange(max(len(sentence) - size, 0) + 1)))
-            chosen = [word.lower() for word in sentence[first : first + size]]
+        novelty = _FEW_VALUES / (_FEW_VALUES + len(marked))  # many examples show the shapes themselves
+        if len(words) >= _MIN_FREE_TEXT_WORDS * len(marked) and rng.random() < _FREE_TEXT_SHARE * novelty:
+            chosen = self._free_text(rng.randint(1, min(len(value.split()), _LONGEST_FREE_TEXT) + 3))
             value = " ".join(word.capitalize() if is_name else word for word in chosen)
-        elif rng.random() < _RESHAPED_SHARE and all(
-            word.isalpha() and word[0].lower() != word[0].upper() for word in value.split()
-        ):
-            shape = rng.choice(_NAME_SHAPES if is_name else _NOUN_SHAPES)
-            value = shape.format(*(self._word(words) for _ in range(3)))
+        elif rng.random() < _RESHAPED_SHARE * novelty and value[0].lower() != value[0].upper():
+            is_one_word = len(words) == len(marked) >= _ENOUGH_SINGLE_WORDS
+            shapes = _NAME_SHAPES if is_name else _NOUN_SHAPES
+            shape = rng.choice([shape for shape in shapes if not (is_one_word and " " in shape)])
+            parts = (self._word(words) for _ in range(3))
+            value = shape.format(*(word.capitalize() if is_name else word for word in parts))
         return value.lower() if rng.random() < _LOWERED_SHARE else value
 
+    def _free_text(self, size: int) -> list[str]:
+        """Words that say nothing of the slot: a stretch of any example, or random ones."""
+        rng, sentence = self._rng, self._rng.choice(self._sentences)
+        if self._annotation.is_english and rng.random() < _RANDOM_TEXT_SHARE:
+            opening = (rng.choice(rng.choice((english.FUNCTION_WORDS, self._any_words))) for _ in range(size - 1))
+            return [*opening, rng.choice(self._any_words)]
+        first = rng.choice((0, rng.randrange(max(len(sentence) - size, 0) + 1)))
+        return sentence[first : first + max(size, 2)]
+
     def _word(self, words: Sequence[str]) -> str:
-        """One of the words, or two of them blended into one that the encoder does not know."""
+        """One of the words, any other, or two of them blended into one that the encoder does not know."""
         one, other = self._rng.choice(words), self._rng.choice(words)
-        return (
-            one if self._rng.random() < 0.5 else one[: len(one) // 2 + 1] + other[len(other) // 2 :].lower()
-        )
+        if self._annotation.is_english and self._rng.random() < _ANY_WORD_SHARE:
+            return self._rng.choice(self._any_words)
+        return self._rng.choice((one, one[: len(one) // 2 + 1] + other[len(other) // 2 :].lower()))
 
 
 def _is_open(marked: Sequence[str]) -> bool:
@@ -108,7 +123,7 @@ def _is_open(marked: Sequence[str]) -> bool:
 
 def _plain_words(text: str) -> list[str]:
     """The words of a text of several, without numbers and marks."""
-    words = [word for word in text.split() if word.replace("'", "").isalpha()]
+    words = [word for word in text.lower().split() if word.replace("'", "").isalpha()]
     return words if words[1:] else []
 
 

@@ -89,6 +89,8 @@ class Edges(Part, kind="slot-edges"):
         widened: list[Candidate] = []
         for slot in slots:
             start, end, label = slot[:3]
+            if text[end - 1] == "," and end - start > 1 and text[end - 2] != " ":
+                end -= 1
             for at in overlapping(values, start, end):
                 if values[at][2] in self.whole_kinds[label] and len(owners[at]) == 1:
                     start, end = min(start, values[at][0]), max(end, values[at][1])

@@ -34,7 +34,7 @@ class TagSet(Part, kind="tag-set"):
     """Comes off the score of a slot that the intent lacks. Such a slot is found and then dropped: were it
     ruled out, its words would land in another slot."""
     bonus: float = 2.0
-    """Is added to the score of a slot that the bot has asked for."""
+    """Is added, in prediction only, to the score of a slot that the bot has asked for."""
 
     def __len__(self) -> int:
         return 2 * len(self.labels) + 1

@@ -20,6 +20,7 @@ _SWAPPED_SHARE = 0.8
 _LIST_SHARE = 0.3
 _PUNCTUATED_SHARE = 0.1  # examples often lack a last mark, which would then be taken into the last slot
 _CONTINUED_SHARE = 0.15  # or a capital after a full stop would be taken for a name's
+_NOISE_SHARE = 0.06
 _FILLER_SHARE = 0.2
 _CUE_PURITY = 0.8
 _OPENING_UNITS = 4
@@ -74,7 +75,7 @@ class _Augmenter:
                 if one.label == other.label and _LIST_SEPARATOR.fullmatch(
                     gap := row.text[one.end : other.start]
                 ):
-                    self._separators.setdefault(one.label, [", ", ",", " "]).append(gap)
+                    self._separators.setdefault(one.label, [", ", ",", " ", " "]).append(gap)
 
         values = {key_of(row.text[mark.start : mark.end]) for row in sources for mark in row.marks}
         pronouns = [each for each in english.PRONOUNS if fold(each) not in values]
@@ -108,7 +109,13 @@ class _Augmenter:
             values.append((rng.choice(self._separators[label]), self._sampler.draw(label)))
         return values
 
+    def _noise(self) -> str:
+        """A sentence of random words, or the network would take any unknown word for a value."""
+        return " ".join(self._sampler.random_text(self._rng.randint(2, 5))).capitalize()
+
     def _opening(self) -> str:
+        if self._is_english and self._rng.random() < _NOISE_SHARE:
+            return self._noise() + ". "
         has_filler = self._is_english and self._rng.random() < _FILLER_SHARE / 2
         return self._rng.choice(english.FILLERS_BEFORE) + " " if has_filler else ""
 
@@ -118,6 +125,8 @@ class _Augmenter:
             return f" {rng.choice(self._fillers)}".replace(" ,", ",")
         if (chance := rng.random()) >= _PUNCTUATED_SHARE + _CONTINUED_SHARE:
             return ""
+        if self._is_english and chance < _NOISE_SHARE:
+            return ". " + self._noise()
         goes_on = self._sequels and chance < _CONTINUED_SHARE
         return rng.choice(".?!") + (" " + rng.choice(rng.choice(self._sequels)) if goes_on else "")
 

@@ -39,7 +39,24 @@ NON_ANSWERS = (
 )
 FUNCTION_WORDS = (
     *("the", "the", "a", "my", "your", "our", "is", "are", "was", "has", "have", "will", "not", "don't", "I"),
-    *("we", "you", "it", "me", "of", "in", "on", "to", "at", "with", "until", "up", "no", "all", "be", "like"),
+    *(
+        "we",
+        "you",
+        "it",
+        "me",
+        "of",
+        "in",
+        "on",
+        "to",
+        "at",
+        "with",
+        "until",
+        "up",
+        "no",
+        "all",
+        "be",
+        "like",
+    ),
 )
 # To an encoder a pronoun looks like a name, and few examples show that it is none.
 PRONOUNS = ("He", "She", "They", "It", "We", "You")

@@ -76,7 +76,7 @@ class Learner:
         hidden, layers = self._convolve(summed * gate, batch)
         output = self.output.values @ self.attributes
         logits = hidden @ output
-        biases = self.tags.biases(self.tags.allowed(batch.intents, batch.expected))
+        biases = self.tags.biases(batch.intents, batch.expected, with_bonus=False)
         scores = logits + (biases + self.biases[-1].values)[batch.owners]
 
         error, of_transitions = self._crf_gradients(scores, batch)

@@ -13,8 +13,8 @@ from meant.core.progress import log
 from meant.fitting.job import Job
 from meant.fitting.slots.annotation import Annotation, Marked
 from meant.fitting.slots.privacy import Vocabulary, looks_secret
-from meant.runtime.slots.edges import overlapping
 from meant.runtime.slots.lexicon import Entity, SlotLexicon
+from meant.runtime.slots.offsets import overlapping
 from meant.runtime.slots.phrases import Meaning, Phrases, digest, key_of
 from meant.runtime.slots.sealed import SealedSynonyms
 from meant.runtime.slots.tags import Label

@@ -8,8 +8,8 @@ from meant.fitting.slots.annotation import Annotation, Mark, Marked
 from meant.fitting.slots.value_sampling import ValueSampler
 from meant.runtime.slots.phrases import key_of
 
-_REPLIES = 240
-_REPLIES_A_LABEL = (4, 30)
+_REPLIES = 200
+_REPLIES_A_LABEL = (4, 24)
 _FRAMED_SHARE = 0.4
 _LOWERED_SHARE = 0.3
 _PUNCTUATED_SHARE = 0.15
@@ -23,7 +23,7 @@ def made_up_replies(
 ) -> list[Marked]:
     """Values alone or in a short phrase, and texts that answer nothing.
 
-    A reply's intent is random, since the classifier's may be any. One that was not asked for has none.
+    A reply's intent is random, since the classifier's may be any.
     """
     rng = random.Random(seed)
     labels = [label for label in range(len(annotation.tags.labels)) if sampler.has_values(label)]
@@ -39,7 +39,13 @@ def made_up_replies(
         value = sampler.draw(label)
         value = value.lower() if rng.random() < _LOWERED_SHARE else value
         if rng.random() < _UNASKED_SHARE:
-            return Marked(value, (), (Mark(0, len(value), label),), expected=())
+            own = annotation.tags.of_intent[:, label].nonzero()[0].tolist()
+            return Marked(
+                value,
+                rng.choice(((), tuple(rng.sample(own, min(len(own), 1))))),
+                (Mark(0, len(value), label),),
+                expected=(),
+            )
         is_framed = annotation.is_english and rng.random() < _FRAMED_SHARE
         before, after = (rng.choice(english.REPLY_FRAMES) if is_framed else "{}").split("{}")
         after += rng.choice("..!?") * (rng.random() < _PUNCTUATED_SHARE)

@@ -8,7 +8,7 @@ from meant.fitting.job import Job
 from meant.fitting.slots.annotation import Annotation, Marked
 from meant.fitting.slots.lexicon import fit_lexicon, fit_synonyms
 from meant.fitting.slots.privacy import Vocabulary
-from meant.runtime.slots.edges import Edges, joint_at, overlapping
+from meant.runtime.slots.edges import Edges, joint_at
 from meant.runtime.slots.replies import BareReplies
 from meant.runtime.slots.tagger import SlotTagger
 from meant.runtime.slots.value_features import ValueFeatures
@@ -69,8 +69,9 @@ def _whole_kinds(
     touched, cut = Counter[tuple[int, str]](), Counter[tuple[int, str]]()
     typed = [row for row in rows if len(row.text) <= _LONGEST_ROW and any(kinds[m.label] for m in row.marks)]
     for row in sorted(typed, key=lambda row: row.text)[:: len(typed) // _MAX_ROWS + 1]:
-        for start, end, kind in features.spans(row.text) if features else ():
-            for mark in (row.marks[at] for at in overlapping(row.marks, start, end)):
+        values = features.of_slots(row.text, row.marks, features.spans(row.text)) if features else []
+        for mark, own in zip(row.marks, values, strict=True):
+            for start, end, kind in own:
                 touched[mark.label, kind] += 1
                 cut[mark.label, kind] += start < mark.start or mark.end < end
     return [

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import dropwhile
 
 from meant import values
 from meant.core.dataset import Lexicon
@@ -22,7 +23,8 @@ _ANY_WORD_SHARE = 0.3
 _FEW_VALUES = 15
 _ENOUGH_SINGLE_WORDS = 15
 _LONGEST_FREE_TEXT = 6
-_LOWERED_SHARE = 0.15
+_FOREIGN_SHARE = 0.2
+_LOWERED_SHARE = 0.3
 _MIN_SINGLETON_SHARE = 0.6  # the Good-Turing estimate of how often a slot's next value is a new one
 _MIN_FREE_TEXT_WORDS = 1.5
 _LONGEST_VALUE = 100
@@ -36,7 +38,12 @@ _NOUN_SHAPES = ("{} {}", "{} {}", "{}-{}", "{}", "{}", "{} {}'s")
 
 class ValueSampler:
     def __init__(
-        self, rows: Sequence[Marked], annotation: Annotation, lexicon: Lexicon, words: Iterable[str], seed: int
+        self,
+        rows: Sequence[Marked],
+        annotation: Annotation,
+        lexicon: Lexicon,
+        words: Iterable[str],
+        seed: int,
     ) -> None:
         """`words` are any words of the language, such as an encoder's vocabulary."""
         self._annotation, self._rng = annotation, random.Random(seed)
@@ -47,6 +54,11 @@ class ValueSampler:
         self._marked = {name: sorted(set(own)) for name, own in marked.items()}
         self._listed = {name: _spellings(lexicon, name) for name in lexicon.lookups}
         closed = {name for name, lookup in lexicon.lookups.items() if lookup.closed}
+        closed |= {
+            label.value_type
+            for label, kind in zip(annotation.tags.labels, annotation.kinds, strict=True)
+            if kind
+        }
         self._words = {
             name: [word for value in self._marked[name] for word in value.split()]
             for name, own in marked.items()
@@ -55,7 +67,7 @@ class ValueSampler:
         """The words of each open type: one whose values are mostly new."""
         self._sentences = [own for row in rows if (own := _plain_words(row.text))] or [["it"]]
         self._any_words = sorted(word for word in words if word[3:] and word.isascii()) or self._sentences[0]
-        self._shape_of = cache(self._shape)
+        self._shape_of, self._foreign = cache(self._shape), cache(self._foreign_values)
 
     def has_values(self, label: int) -> bool:
         return bool(self._marked[self._annotation.tags.labels[label].value_type])
@@ -69,8 +81,8 @@ class ValueSampler:
         if kind and self._annotation.is_english and rng.random() < _MADE_UP_SHARE:
             if shape := self._shape_of(value, kind):
                 return english.made_up(shape, rng)
-        elif not kind and label.value_type in self._words and not _DIGIT.search(value):
-            return self._reshaped(value, label.value_type)
+        elif label.value_type in self._words and not _DIGIT.search(value):
+            return self._reshaped(value, number, label.value_type)
         if not listed and rng.random() < _NEW_DIGITS_SHARE:
             return _DIGIT.sub(lambda _: rng.choice("123456789"), value)
         return value
@@ -84,29 +96,52 @@ class ValueSampler:
         is_clock = grain in ("hour", "minute") and re.search(r"\d|clock", value) is not None
         return "date" if grain == "day" else "clock" if is_clock and len(value.split()) < 3 else None
 
-    def _reshaped(self, value: str, value_type: str) -> str:
+    def any_text(self, size: int) -> list[str]:
+        """Words that say nothing of any slot: a stretch of an example, or random ones."""
+        rng, sentence = self._rng, self._rng.choice(self._sentences)
+        if self._annotation.is_english and rng.random() < _RANDOM_TEXT_SHARE:
+            return self.random_text(size)
+        first = rng.choice((0, rng.randrange(max(len(sentence) - size, 0) + 1)))
+        return sentence[first : first + max(size, 2)]
+
+    def random_text(self, size: int) -> list[str]:
+        """English function words mixed with any others."""
+        pools = [self._rng.choice((english.FUNCTION_WORDS, self._any_words)) for _ in range(size - 1)]
+        return [self._rng.choice(pool) for pool in (*pools, self._any_words)]
+
+    def _reshaped(self, value: str, label: int, value_type: str) -> str:
         rng, words, marked = self._rng, self._words[value_type], self._marked[value_type]
         is_name = value[0].isupper()
+        is_free_text = len(words) >= _MIN_FREE_TEXT_WORDS * len(marked) and value_type not in self._listed
         novelty = _FEW_VALUES / (_FEW_VALUES + len(marked))  # many examples show the shapes themselves
-        if len(words) >= _MIN_FREE_TEXT_WORDS * len(marked) and rng.random() < _FREE_TEXT_SHARE * novelty:
-            chosen = self._free_text(rng.randint(1, min(len(value.split()), _LONGEST_FREE_TEXT) + 3))
+        if (others := self._foreign(label)) and rng.random() < _FOREIGN_SHARE * novelty:
+            other = rng.choice(others)
+            value = f"{value.split()[0]} {other}" if is_free_text else other
+            value = value.title() if is_name else value.lower()
+        elif is_free_text and rng.random() < _FREE_TEXT_SHARE * novelty:
+            chosen = self.any_text(rng.randint(1, min(len(value.split()), _LONGEST_FREE_TEXT) + 3))
+            if value.split()[0].lower() not in english.FUNCTION_WORDS:  # "the" stays out, as in the example
+                chosen = [*dropwhile(english.FUNCTION_WORDS.__contains__, chosen[:-1]), chosen[-1]]
             value = " ".join(word.capitalize() if is_name else word for word in chosen)
         elif rng.random() < _RESHAPED_SHARE * novelty and value[0].lower() != value[0].upper():
             is_one_word = len(words) == len(marked) >= _ENOUGH_SINGLE_WORDS
             shapes = _NAME_SHAPES if is_name else _NOUN_SHAPES
             shape = rng.choice([shape for shape in shapes if not (is_one_word and " " in shape)])
-            parts = (self._word(words) for _ in range(3))
+            parts = [self._word(words) for _ in range(3)]
+            if not is_name and self._annotation.is_english:  # two known nouns in a row are rather a list
+                parts[0] = rng.choice(self._any_words)
             value = shape.format(*(word.capitalize() if is_name else word for word in parts))
+        elif rng.random() < 0.5:
+            return value
         return value.lower() if rng.random() < _LOWERED_SHARE else value
 
-    def _free_text(self, size: int) -> list[str]:
-        """Words that say nothing of the slot: a stretch of any example, or random ones."""
-        rng, sentence = self._rng, self._rng.choice(self._sentences)
-        if self._annotation.is_english and rng.random() < _RANDOM_TEXT_SHARE:
-            opening = (rng.choice(rng.choice((english.FUNCTION_WORDS, self._any_words))) for _ in range(size - 1))
-            return [*opening, rng.choice(self._any_words)]
-        first = rng.choice((0, rng.randrange(max(len(sentence) - size, 0) + 1)))
-        return sentence[first : first + max(size, 2)]
+    def _foreign_values(self, label: int) -> list[str]:
+        """The short values of open slots that share no intent with this one: a surname can be a city."""
+        tags = self._annotation.tags
+        is_near = tags.of_intent[tags.of_intent[:, label]].any(axis=0)
+        types = {each.value_type for each, near in zip(tags.labels, is_near, strict=True) if not near}
+        spellings = (value for name in sorted(types & self._words.keys()) for value in self._marked[name])
+        return [value for value in spellings if value.count(" ") < 2 and value.replace(" ", "").isalpha()]
 
     def _word(self, words: Sequence[str]) -> str:
         """One of the words, any other, or two of them blended into one that the encoder does not know."""

@@ -1,6 +1,5 @@
 """Keeps values whole: a slot starts or ends inside a word or a value only where its examples do."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -61,11 +60,6 @@ def joint_at(text: str, position: int) -> str | None:
     return match.lastgroup if match else None
 
 
-def overlapping(spans: Sequence[tuple[int, int, *tuple[object, ...]]], start: int, end: int) -> range:
-    """The places of those `spans` that a span touches. They must be in order, and not overlap."""
-    return range(bisect_right(spans, start, key=itemgetter(1)), bisect_left(spans, end, key=itemgetter(0)))
-
-
 @dataclass(eq=False, repr=False)
 class Edges(Part, kind="slot-edges"):
     cuts: list[list[str]]
@@ -79,22 +73,21 @@ class Edges(Part, kind="slot-edges"):
         self,
         text: str,
         slots: Sequence[Candidate],
-        values: Sequence[ValueSpan],
+        values: Sequence[Sequence[ValueSpan]],
         matches: Sequence[Match],
         choose: Chooser,
     ) -> list[Candidate]:
-        """Extends slots to whole words and values, and joins those that then overlap or are one value."""
+        """Extends slots to whole words and to their `values`, and joins those that are parts of one."""
         between_matches = _between(matches)
-        owners = [{slots[at].label for at in overlapping(slots, *value[:2])} for value in values]
         widened: list[Candidate] = []
-        for slot in slots:
+        for slot, own_values in zip(slots, values, strict=True):
             start, end, label = slot[:3]
             if text[end - 1] == "," and end - start > 1 and text[end - 2] != " ":
                 end -= 1
-            for at in overlapping(values, start, end):
-                if values[at][2] in self.whole_kinds[label] and len(owners[at]) == 1:
-                    start, end = min(start, values[at][0]), max(end, values[at][1])
             reached = widened[-1].end if widened else 0
+            for first, last, kind in own_values:
+                if kind in self.whole_kinds[label]:
+                    start, end = min(start, max(first, reached)), max(end, last)
             while start >= reached and self._is_joined(text, start, label, between_matches):
                 start -= 1
             end = max(end, reached)

@@ -3,9 +3,10 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from unicodedata import combining, is_normalized, normalize
+from operator import itemgetter
+from unicodedata import combining, normalize
 
-from meant.core.text import readable
+from meant.core.text import canonical, readable
 
 _WORD = re.compile(r"\S+")
 
@@ -28,6 +29,11 @@ class Offsets:
         return bisect_right(self._ends, start), bisect_left(self._starts, end)
 
 
+def overlapping(spans: Sequence[tuple[int, int, *tuple[object, ...]]], start: int, end: int) -> range:
+    """The places of those `spans` that a span touches. They must be in order, and not overlap."""
+    return range(bisect_right(spans, start, key=itemgetter(1)), bisect_left(spans, end, key=itemgetter(0)))
+
+
 def _sources(text: str) -> tuple[list[int], list[int]]:
     starts: list[int] = []
     ends: list[int] = []
@@ -36,12 +42,12 @@ def _sources(text: str) -> tuple[list[int], list[int]]:
         if ends:
             starts.append(ends[-1])
             ends.append(start)
-        if is_normalized("NFC", word[0]):
+        if word[0].isascii() or canonical(word[0]) == word[0]:
             starts += range(start, end)
             ends += range(start + 1, end + 1)
             continue
         for cluster in _clusters(word[0]):
-            size = len(normalize("NFC", cluster))
+            size = len(canonical(cluster))
             starts += [start] * size
             start += len(cluster)
             ends += [start] * size
@@ -55,7 +61,7 @@ def _clusters(word: str) -> Iterator[str]:
         character = word[position]
         if not combining(normalize("NFD", character)[0]):
             piece = word[start:position]
-            if normalize("NFC", piece + character) == normalize("NFC", piece) + normalize("NFC", character):
+            if canonical(piece + character) == canonical(piece) + canonical(character):
                 yield piece
                 start = position
     yield word[start:]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from meant.core.prediction import Prediction, Slot
 from meant.runtime.deciding.refiner import Answer, Refiner
 from meant.runtime.predictor import Request
-from meant.runtime.slots.edges import overlapping
+from meant.runtime.slots.offsets import overlapping
 
 if TYPE_CHECKING:
     from meant.values import Match

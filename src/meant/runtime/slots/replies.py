@@ -1,19 +1,29 @@
-"""Finds a slot that is a whole message, such as "13" or "Nguyen", when no context says what was asked."""
+"""Messages that only answer the bot's question, such as "13" or "Nguyen"."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from meant.core.arrays import Floats
+import numpy as np
+
+from meant.core.arrays import Bools, Floats
 from meant.runtime.predictor import Request
 from meant.runtime.slots.precedence import Candidate
 from meant.runtime.storage.part import Part
 
 _MAX_CHARACTERS = 60
+_MAX_REPLY_WORDS = 4
+_CLEAR_INTENT = 0.7
+
+
+def may_be_replies(texts: Sequence[str], probabilities: Floats) -> Bools:
+    """False for a sentence with a clear intent of its own, which probably changes the subject."""
+    is_short = np.array([text.count(" ") < _MAX_REPLY_WORDS for text in texts])
+    return is_short | (probabilities.max(axis=1) < _CLEAR_INTENT)
 
 
 @dataclass(frozen=True)
 class BareReplies(Part, kind="bare-replies"):
-    """A short text with no slot and no clear intent is tagged again, with every slot allowed."""
+    """Where no context says what was asked, a short text with no slot and no clear intent is tagged again."""
 
     max_words: int = 4
     max_intent_probability: float = 0.9

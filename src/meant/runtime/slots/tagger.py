@@ -19,7 +19,7 @@ from meant.runtime.slots.edges import Edges
 from meant.runtime.slots.lexicon import Match, SlotLexicon
 from meant.runtime.slots.offsets import Offsets
 from meant.runtime.slots.precedence import Candidate, Chooser, Precedence
-from meant.runtime.slots.replies import BareReplies
+from meant.runtime.slots.replies import BareReplies, may_be_replies
 from meant.runtime.slots.scorers import ScorerInput, UnitScorer
 from meant.runtime.slots.sealed import SealedSynonyms
 from meant.runtime.slots.tags import Label, TagSet
@@ -68,15 +68,14 @@ class SlotTagger(Tagger, kind="slot-tagger"):
         probabilities: Floats,
         request: Request,
     ) -> list[list[Slot]]:
-        intents = likely_intents(probabilities)
         contexts = [request.context(row) for row in range(len(texts))]
-        found = self._find(normalized, tokens, states, intents, contexts)
+        found = self._find(normalized, tokens, states, probabilities, contexts)
         if (bare := self.bare_replies) and (rows := bare.rows(normalized, found, probabilities, request)):
             under_no_intent = self._find(
                 [normalized[row] for row in rows],
                 [tokens[row] for row in rows],
                 [states[row] for row in rows] if self.scorer else [],
-                np.zeros_like(intents[rows]),
+                None,
                 [contexts[row] for row in rows],
             )
             for row, slots in zip(rows, under_no_intent, strict=True):
@@ -96,12 +95,20 @@ class SlotTagger(Tagger, kind="slot-tagger"):
         texts: Sequence[str],
         tokens: Sequence["Encoding"],
         states: Sequence[Floats],
-        intents: Bools,
+        probabilities: Floats | None,
         contexts: Sequence[Context],
     ) -> list[list[Candidate]]:
-        """Each text's slots. Texts that can have none cost nothing more."""
+        """Each text's slots. With no `probabilities`, those of any intent."""
+        intents = (
+            np.zeros((len(texts), len(self.tags.of_intent)), bool)
+            if probabilities is None
+            else likely_intents(probabilities)
+        )
         expected = self._expected(contexts)
         allowed = self.tags.allowed(intents, expected)
+        replies = expected
+        if expected is not None and probabilities is not None:
+            replies = expected & may_be_replies(texts, probabilities)[:, None]
         found: list[list[Candidate]] = [[] for _ in texts]
         is_open = allowed.any(axis=1) | bool(self.lexicon and self.lexicon.has_global)
         if not (rows := is_open.nonzero()[0].tolist()):
@@ -120,7 +127,7 @@ class SlotTagger(Tagger, kind="slot-tagger"):
             scores = self.scorer.scores(
                 ScorerInput(units, alignment, own_states, intents, expected, matches, values)
             )
-            scores += self.tags.biases(allowed, expected)[units.owners]
+            scores += self.tags.biases(intents, None if replies is None else replies[rows])[units.owners]
             for owner, slot in self._decode(scores, units):
                 if allowed.item(owner, slot.label):
                     found[rows[owner]].append(slot)
@@ -128,7 +135,12 @@ class SlotTagger(Tagger, kind="slot-tagger"):
         for owner, row in enumerate(rows):
             slots, choose = found[row], partial(_choose, scores, units, owner)
             if slots and self.edges:
-                slots = self.edges.widen(texts[row], slots, values[owner], matches[owner], choose)
+                own_values = (
+                    self.value_features.of_slots(texts[row], slots, values[owner], contexts[row].locale)
+                    if self.value_features
+                    else [[]] * len(slots)
+                )
+                slots = self.edges.widen(texts[row], slots, own_values, matches[owner], choose)
             found[row] = self._with_matches(
                 texts[row], slots, matches[owner], allowed[owner], contexts[row], choose
             )

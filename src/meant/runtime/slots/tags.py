@@ -58,11 +58,13 @@ class TagSet(Part, kind="tag-set"):
         wanted = set(names)
         return [number for number, label in enumerate(self.labels) if label.name in wanted]
 
-    def biases(self, allowed: Bools, expected: Bools | None = None) -> Floats:
+    def biases(self, intents: Bools, expected: Bools | None = None, with_bonus: bool = True) -> Floats:
         """Texts by tags: the `penalty` and the `bonus`."""
-        biases = np.zeros((len(allowed), len(self)), np.float32)
-        of_label = -self.penalty * ~allowed
-        biases[:, 1::2] = biases[:, 2::2] = of_label if expected is None else of_label + self.bonus * expected
+        biases = np.zeros((len(intents), len(self)), np.float32)
+        of_label = -self.penalty * ~self.allowed(intents, expected)
+        if expected is not None and with_bonus:
+            of_label += self.bonus * expected
+        biases[:, 1::2] = biases[:, 2::2] = of_label
         return biases
 
 

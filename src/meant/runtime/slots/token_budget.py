@@ -57,7 +57,9 @@ def _windows(text: str) -> Iterator[tuple[int, int]]:
     while start < len(text):
         end = start + _WINDOW_CHARACTERS
         if end < len(text):
-            breaks = (text.rfind(mark, end - _WINDOW_CHARACTERS // 2, end) for mark in ("\n", ". ", "。", " "))
+            breaks = (
+                text.rfind(mark, end - _WINDOW_CHARACTERS // 2, end) for mark in ("\n", ". ", "。", " ")
+            )
             end = next((at + 1 for at in breaks if at > 0), end)
         yield start, end
         start = end

@@ -43,6 +43,13 @@ class Marked:
     expected: tuple[int, ...] | None = None
     """The labels that the bot had asked for, where the example says."""
 
+    @property
+    def is_bare(self) -> bool:
+        """Whether it is little more than one value, as a reply to a question is."""
+        if len(self.marks) != 1:
+            return False
+        return (self.text[: self.marks[0].start] + self.text[self.marks[0].end :]).count(" ") < 2
+
 
 @dataclass
 class Annotation:

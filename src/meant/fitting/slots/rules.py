@@ -33,7 +33,7 @@ def tagger_without_scorer(job: Job, annotation: Annotation, vocabulary: Vocabula
             _repeated(annotation),
         ),
         value_features=features,
-        bare_replies=BareReplies(),
+        bare_replies=BareReplies(_reply_intents(annotation)),
         synonyms=fit_synonyms(annotation, vocabulary),
     )
 
@@ -49,6 +49,16 @@ def _cuts(annotation: Annotation) -> list[list[str]]:
         joints = {joint for joint, count in own.items() if joint and 2 * _COMMON * count >= own.total()}
         cuts.append(sorted(joints | {"suffix"} if kind == "number" else joints))
     return cuts
+
+
+def _reply_intents(annotation: Annotation) -> list[int]:
+    """The intents that have bare values of several slots."""
+    types: dict[int, set[str]] = {}
+    for row in annotation.rows:
+        if row.is_bare and row.marks[0].end - row.marks[0].start == len(row.text):
+            for intent in row.intents:
+                types.setdefault(intent, set()).add(annotation.tags.labels[row.marks[0].label].value_type)
+    return sorted(intent for intent, own in types.items() if len(own) > 1)
 
 
 def _repeated(annotation: Annotation) -> list[bool]:

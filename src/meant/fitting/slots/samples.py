@@ -76,7 +76,7 @@ def to_samples(
         bounds=units.bounds,
         intents=intents,
         expected=expected,
-        lacks_context=np.array([row.expected is None and not _is_bare(row) for row in rows]),
+        lacks_context=np.array([row.expected is None and not row.is_bare for row in rows]),
         tags=tags,
         states=states,
         mean=mean,
@@ -93,13 +93,6 @@ def _indicators(chosen: Sequence[tuple[int, ...]], width: int) -> Bools:
     for row, columns in enumerate(chosen):
         indicators[row, list(columns)] = True
     return indicators
-
-
-def _is_bare(row: Marked) -> bool:
-    """Whether a row is little more than a value, whose label a question would decide."""
-    return (
-        len(row.marks) == 1 and (row.text[: row.marks[0].start] + row.text[row.marks[0].end :]).count(" ") < 2
-    )
 
 
 def _in_several_texts(hashes: Ints, owners: Ints, texts: Sequence[str]) -> Ints:

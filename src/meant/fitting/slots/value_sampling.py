@@ -20,12 +20,13 @@ _RESHAPED_SHARE = 0.6
 _FREE_TEXT_SHARE = 0.7
 _RANDOM_TEXT_SHARE = 0.5
 _ANY_WORD_SHARE = 0.3
-_FEW_VALUES = 15
+_FEW_VALUES = 20
 _ENOUGH_SINGLE_WORDS = 15
 _LONGEST_FREE_TEXT = 6
 _FOREIGN_SHARE = 0.2
 _LOWERED_SHARE = 0.3
-_MIN_SINGLETON_SHARE = 0.6  # the Good-Turing estimate of how often a slot's next value is a new one
+_MIN_SINGLETON_SHARE = 0.4
+_MIN_OPEN_VALUES = 3
 _MIN_FREE_TEXT_WORDS = 1.5
 _LONGEST_VALUE = 100
 _DIGIT = re.compile("[1-9]")
@@ -62,9 +63,10 @@ class ValueSampler:
         self._words = {
             name: [word for value in self._marked[name] for word in value.split()]
             for name, own in marked.items()
-            if name not in closed and _is_open(own)
+            if name not in closed and len(set(own)) >= _MIN_OPEN_VALUES
         }
-        """The words of each open type: one whose values are mostly new."""
+        """The words of each open type: one that takes values which no list has."""
+        self._novelty = {name: _novelty(marked[name]) for name in self._words}
         self._sentences = [own for row in rows if (own := _plain_words(row.text))] or [["it"]]
         self._any_words = sorted(word for word in words if word[3:] and word.isascii()) or self._sentences[0]
         self._shape_of, self._foreign = cache(self._shape), cache(self._foreign_values)
@@ -113,7 +115,7 @@ class ValueSampler:
         rng, words, marked = self._rng, self._words[value_type], self._marked[value_type]
         is_name = value[0].isupper()
         is_free_text = len(words) >= _MIN_FREE_TEXT_WORDS * len(marked) and value_type not in self._listed
-        novelty = _FEW_VALUES / (_FEW_VALUES + len(marked))  # many examples show the shapes themselves
+        novelty = self._novelty[value_type]
         if (others := self._foreign(label)) and rng.random() < _FOREIGN_SHARE * novelty:
             other = rng.choice(others)
             value = f"{value.split()[0]} {other}" if is_free_text else other
@@ -151,9 +153,11 @@ class ValueSampler:
         return self._rng.choice((one, one[: len(one) // 2 + 1] + other[len(other) // 2 :].lower()))
 
 
-def _is_open(marked: Sequence[str]) -> bool:
-    singletons = [count == 1 for count in Counter(map(str.lower, marked)).values()]
-    return len(marked) > 1 and sum(singletons) >= _MIN_SINGLETON_SHARE * len(marked)
+def _novelty(marked: Sequence[str]) -> float:
+    """How much to vary a slot's values: more where they are few, and where most occur once (Good-Turing)."""
+    counts = Counter(map(str.lower, marked))
+    singletons = sum(count == 1 for count in counts.values()) / len(marked)
+    return max(singletons, _MIN_SINGLETON_SHARE) * _FEW_VALUES / (_FEW_VALUES + len(counts))
 
 
 def _plain_words(text: str) -> list[str]:

@@ -25,6 +25,8 @@ def may_be_replies(texts: Sequence[str], probabilities: Floats) -> Bools:
 class BareReplies(Part, kind="bare-replies"):
     """Where no context says what was asked, a short text with no slot and no clear intent is tagged again."""
 
+    reply_intents: list[int]
+    """The intents whose examples are often bare values, such as `inform`. They never count as clear."""
     max_words: int = 4
     max_intent_probability: float = 0.9
     min_confidence: float = 0.7
@@ -40,9 +42,13 @@ class BareReplies(Part, kind="bare-replies"):
             if not found[row]
             and text.count(" ") < self.max_words
             and len(text) <= _MAX_CHARACTERS
-            and probabilities[row].max() < self.max_intent_probability
+            and self._is_unclear(probabilities[row])
             and request.context(row).expected_slots is request.context(row).intents is None
         ]
+
+    def _is_unclear(self, probabilities: Floats) -> bool:
+        best = int(probabilities.argmax())
+        return probabilities.item(best) < self.max_intent_probability or best in self.reply_intents
 
     def accepts(self, text: str, slot: Candidate) -> bool:
         is_whole = not any(map(str.isalnum, text[: slot.start] + text[slot.end :]))

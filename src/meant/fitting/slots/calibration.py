@@ -15,7 +15,7 @@ from meant.runtime.slots.tagger import SlotTagger
 from meant.runtime.slots.units import Units
 
 # The network is too sure of itself to much the same degree whatever the set, its size or its language.
-PRIOR = SlotCalibration(offset=-0.3, slope=0.7)
+PRIOR = SlotCalibration(offset=-0.1, slope=0.7)
 _PRIOR_STD = np.array([0.4, 0.12])
 _MOST_ROWS = 1000
 _LONGEST_ROW = 1000

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from statistics import mean
 
 import meant
 from benchmarks.common import examples, parser, record
@@ -16,8 +17,6 @@ from meant.core.dataset import Dataset, Example
 from meant.core.metrics import calibration_error, reliability
 from meant.core.text import canonical
 from meant.methods.training import Recipe
-from meant.runtime.classifying.classifier import Classifier
-from meant.runtime.long_texts.any_length import AnyLength
 from meant.runtime.model import Model
 
 SETS = {
@@ -26,6 +25,9 @@ SETS = {
     "snips-70": ("snips", "train-70"),
     "mtod-es": ("mtod-es", "train"),
     "cais-zh": ("cais-zh", "train"),
+    "restaurant8k": ("restaurant8k", "train"),
+    "restaurant8k-256": ("restaurant8k", "train-256"),
+    "nlupp-banking": ("nlupp-banking", "train"),
 }
 _ROUNDS = 7
 
@@ -33,9 +35,10 @@ _ROUNDS = 7
 def slot_calibration_error(model: Model, rows: list[Example]) -> float | None:
     """Among the texts whose intent is right, which is what a slot's confidence assumes."""
     confidences, right = [], []
-    for row, found in zip(rows, model.predict_many((row.text for row in rows), reject=0), strict=True):
+    texts = ({"text": row.text, "context": row.context.to_dict()} for row in rows)
+    for row, found in zip(rows, model.predict_many(texts, reject=0), strict=True):
         gold = {(span.start, span.end, span.name) for span in row.slots}
-        for slot in found.slots if found.intent == row.intent else ():
+        for slot in found.slots if found.intent in row.intents else ():
             confidences.append(slot.confidence)
             right.append((slot.start, slot.end, slot.name) in gold)
     return calibration_error(reliability(confidences, right))
@@ -46,6 +49,7 @@ def accuracy(model: Model, data: Path, name: str, split: str, seed: int) -> None
     result = evaluate_examples(model, rows, reject=0, early=False)
     assert result.slots
     figures = {"slot_f1": result.slots.f1, "sentence_accuracy": result.slots.sentence_accuracy}
+    figures["mean_slot_f1"] = mean(each.f1 for each in result.slots.per_slot.values())
     figures["calibration_error"] = slot_calibration_error(model, rows)
     record("slots", f"{name} {split} seed {seed}", {"intent_accuracy": result.accuracy, **figures})
 
@@ -91,19 +95,17 @@ def small_model_times(data: Path) -> None:
 
 def prediction_time(model: Model, name: str, batches: list[list[str]]) -> None:
     """Predictions with the tagger and without it, and the encoder's pass alone: the best of several turns."""
-    assert isinstance(model.predictor, AnyLength)
-    classifier = model.predictor.inner
-    assert isinstance(classifier, Classifier)
-    without = replace(model, predictor=replace(model.predictor, inner=replace(classifier, tagger=None)))
+    encoder, request = model.encoder, replace(model.request(), slots=False)
+    assert encoder
     works: dict[str, Callable[[list[str]], object]] = {
-        "encoder_ms": lambda texts: classifier.encode(list(map(canonical, texts))),
-        "without_slots_ms": without.predict_many,
+        "encoder_ms": lambda texts: encoder.read(list(map(canonical, texts))),
+        "without_slots_ms": lambda texts: model.decide(texts, model.predictor.score(texts, request), request),
         "with_slots_ms": model.predict_many,
     }
     turns = [[seconds(partial(list, map(work, batches))) for work in works.values()] for _ in range(_ROUNDS)]
-    encoder, bare, whole = (1000 * min(each) / sum(map(len, batches)) for each in zip(*turns, strict=True))
-    figures = dict(zip(works, (encoder, bare, whole), strict=True))
-    record("slots", f"predicting snips, {name}", figures | {"added_share": (whole - bare) / encoder})
+    encoding, bare, whole = (1000 * min(each) / sum(map(len, batches)) for each in zip(*turns, strict=True))
+    figures = dict(zip(works, (encoding, bare, whole), strict=True))
+    record("slots", f"predicting snips, {name}", figures | {"added_share": (whole - bare) / encoding})
 
 
 def main() -> None:

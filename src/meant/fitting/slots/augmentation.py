@@ -20,6 +20,7 @@ _SWAPPED_SHARE = 0.8
 _LIST_SHARE = 0.3
 _PUNCTUATED_SHARE = 0.1  # examples often lack a last mark, which would then be taken into the last slot
 _CONTINUED_SHARE = 0.15  # or a capital after a full stop would be taken for a name's
+_DETERMINER_SHARE = 0.08
 _NOISE_SHARE = 0.06
 _FILLER_SHARE = 0.2
 _CUE_PURITY = 0.8
@@ -82,6 +83,7 @@ class _Augmenter:
         remarks = list(map(" ".join, product(pronouns, english.PREDICATES)))
         self._sequels = [each for each in (_openings(rows), remarks) if each]
         self._is_english, has_times = annotation.is_english, "time" in annotation.kinds
+        self._nouns = _nouns(sources, annotation) if self._is_english else set()
         self._fillers = [
             each
             for each in english.FILLERS_AFTER
@@ -104,7 +106,9 @@ class _Augmenter:
     def _values(self, phrase: _Phrase) -> list[tuple[str, str]]:
         """One value or a list of them, each after its separator."""
         rng, label = self._rng, phrase.label
-        values = [("", self._sampler.draw(label) if rng.random() < _SWAPPED_SHARE else phrase.value)]
+        value = self._sampler.draw(label) if rng.random() < _SWAPPED_SHARE else phrase.value
+        has_determiner = label in self._nouns and rng.random() < _DETERMINER_SHARE
+        values = [(rng.choice(english.DETERMINERS) + " " if has_determiner else "", value)]
         while label in self._separators and rng.random() < _LIST_SHARE:
             values.append((rng.choice(self._separators[label]), self._sampler.draw(label)))
         return values
@@ -129,6 +133,15 @@ class _Augmenter:
             return ". " + self._noise()
         goes_on = self._sequels and chance < _CONTINUED_SHARE
         return rng.choice(".?!") + (" " + rng.choice(rng.choice(self._sequels)) if goes_on else "")
+
+
+def _nouns(rows: Sequence[Marked], annotation: Annotation) -> set[int]:
+    """The labels whose values are plain words in lower case, and never start with a determiner."""
+    marked = [(mark.label, row.text[mark.start : mark.end]) for row in rows for mark in row.marks]
+    others = {
+        label for label, value in marked if value.split()[0] in english.DETERMINERS or not value.islower()
+    }
+    return {label for label, _ in marked if not annotation.kinds[label]} - others
 
 
 def _openings(rows: Sequence[Marked]) -> list[str]:

@@ -37,6 +37,7 @@ NON_ANSWERS = (
     *("start over", "talk to a human", "what do you mean", "I changed my mind", "wait", "no idea", "goodbye"),
     *("I'd rather not say", "sorry", "sure", "who are you", "what are the options", "lol", "nothing", "good"),
 )
+DETERMINERS = ("the", "the", "my", "some", "a", "that")
 FUNCTION_WORDS = (
     *("the", "the", "a", "my", "your", "our", "is", "are", "was", "has", "have", "will", "not", "don't", "I"),
     *(

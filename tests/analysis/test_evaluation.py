@@ -92,3 +92,12 @@ def test_each_example_is_predicted_in_its_context(bank):
     contexts = {"intents": ["block_card"], "expected_slots": ["unknown"]}, {"intents": ["card_delivery"]}
     figures = [meant.evaluate(bank, [row | {"context": each}]).closed_set_accuracy for each in contexts]
     assert figures == [1, 0]
+
+
+def test_a_value_slot_is_scored_only_where_the_data_marks_it(toy_rows):
+    model = meant.train(toy_rows, values=["number", "email"], settings={"cascade": False})
+    text = "play 3 songs and tell ann@example.com"
+    span = {"start": 5, "end": 6, "name": "number", "parsed": {"kind": "number", "value": 3}}
+    assert len(model.predict(text).slots) == 2
+    figures = meant.evaluate(model, [{"text": text, "intent": "music", "slots": [span]}]).slots
+    assert (figures.f1, figures.value_accuracy, figures.mistakes) == (1, 1, [])

@@ -28,8 +28,8 @@ def found(bank, traffic):
 
 def test_finds_the_missing_intents_and_leaves_the_rest(found, traffic, bank):
     for word in TOPICS:
-        group = group_about(word, found.groups[:5])
-        assert group.size == len(group.rows) >= 6
+        group = group_about(word, found.groups[:6])
+        assert group.size == len(group.rows) >= 4
         assert set(group.examples) <= set(group.texts) <= {traffic[row] for row in group.rows}
         assert group.nearest_intent in bank.intents
     assert "address" in group_about("address", found.groups).name

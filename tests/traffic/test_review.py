@@ -43,6 +43,13 @@ def test_picks_spread_over_topics(bank):
     assert texts > set(others)
 
 
+def test_rejected_texts_get_their_share_of_the_picks(bank, traffic):
+    everything = meant.review(bank, traffic, pick=1000)
+    share = np.mean([row["suggested_intent"] is None for row in everything])
+    assert 0.1 < share < 0.5
+    assert sum(row["suggested_intent"] is None for row in everything[:30]) == pytest.approx(30 * share, abs=2)
+
+
 def test_skipped_texts_are_not_picked(bank, traffic, picked):
     done = [{"text": row["text"].upper(), "intent": "x"} for row in picked]
     again = meant.review(bank, traffic, pick=20, exclude=done)
@@ -91,6 +98,14 @@ def test_only_the_rows_that_were_filled_in_train(bank, traffic, tmp_path):
     wanted = [(rows[at]["text"], rows[at]["intent"]) for at in (0, 4, 8)]
     for source in (table, lines, rows):
         assert [(each.text, each.intent) for each in read(source).examples] == wanted
+
+
+def test_suggested_slots_train_only_once_they_are_copied(bank):
+    (row,) = meant.review(bank, ["send $75 to Maria now"])
+    row["intent"] = row["suggested_intent"]
+    assert read([row]).examples[0].slots == ()
+    copied = read([row | {"slots": row["suggested_slots"]}]).examples[0]
+    assert {span.name for span in copied.slots} >= {"amount", "recipient"}
 
 
 def test_a_confirmed_yaml_line_trains_with_its_slots(bank, tmp_path):

@@ -16,6 +16,7 @@ from meant.core.progress import log, progress
 from meant.core.text import counted
 from meant.runtime.inputs import Input
 from meant.runtime.model import Model
+from meant.runtime.slots.parsing import ValueParser
 
 if TYPE_CHECKING:
     from meant.analysis.changes import Changes
@@ -24,7 +25,7 @@ NULL_INTENT = "null (out-of-scope)"
 """How a null answer is shown where it may stand beside an intent that is named `out_of_scope`."""
 
 _CONFUSIONS = 10
-_OUT_OF_SCOPE_NAMES = {"outofscope", "oos", "none", "nlufallback", "fallback", "defaultfallbackintent"}
+_OUT_OF_SCOPE_NAMES = re.compile(r"outof(scope|domain)|oos|offtopic|(nlu|default|amazon)?fallback(intent)?")
 
 Pair = tuple[Example, Prediction]
 
@@ -94,7 +95,13 @@ def answer_examples(
             "%s lacks %s of this data, such as %r.", called, counted(len(unknown), "intent"), unknown[0]
         )
     inputs = [_input(example, model) for example in examples]
-    return list(zip(examples, predict_with_progress(model, inputs, reject, early), strict=True))
+    predictions = predict_with_progress(model, inputs, reject, early)
+    # A value slot needs no annotation, so finding one is no mistake unless this data marks that slot.
+    unmarked = {name for parser in model.parts(ValueParser) for name in parser.value_slots}
+    unmarked -= {span.name for example in examples for span in example.slots}
+    for prediction in predictions if unmarked else ():
+        prediction.slots = [slot for slot in prediction.slots if slot.name not in unmarked]
+    return list(zip(examples, predictions, strict=True))
 
 
 def predict_with_progress(
@@ -181,7 +188,7 @@ def intent_is_right(example: Example, prediction: Prediction) -> bool:
 
 def is_out_of_scope_name(intent: str) -> bool:
     """Whether this is an intent that a user made for out-of-scope texts, such as Rasa's `out_of_scope`."""
-    return re.sub(r"[\W_]", "", intent.lower()) in _OUT_OF_SCOPE_NAMES
+    return bool(_OUT_OF_SCOPE_NAMES.fullmatch(re.sub(r"[\W_]", "", intent.lower())))
 
 
 def _question_accuracies(pairs: Sequence[Pair]) -> dict[str, float] | None:

@@ -14,6 +14,7 @@ _MIN_ROWS = 3
 # Cosines on a scale where two unrelated texts have 0.
 _MIN_SIMILARITY = 0.3
 _MIN_GROUP_SIMILARITY = 0.35
+_STRAY, _NEVER_STRAY = 0.65, 0.45  # a stray has under that share of its group's usual similarity
 
 
 def poorly_served(vectors: Floats, doubted: Bools, baseline: float) -> Bools:
@@ -41,8 +42,9 @@ def find_groups(
     for label in np.unique(found):
         members = kept[found == label]
         similarities = support(vectors[members], repeats[members], baseline)
-        close = members[similarities >= _MIN_SIMILARITY]
-        if repeats[close].sum() >= _MIN_ROWS and np.median(similarities) >= _MIN_GROUP_SIMILARITY:
+        usual = np.median(similarities)
+        close = members[similarities >= np.clip(_STRAY * usual, _MIN_SIMILARITY, _NEVER_STRAY)]
+        if repeats[close].sum() >= _MIN_ROWS and usual >= _MIN_GROUP_SIMILARITY:
             labels[close] = label
     return labels
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import compress
+from random import Random
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,7 @@ _MAX_TEXTS = 30_000
 _MIN_CANDIDATES, _MAX_CANDIDATES, _CANDIDATES_A_PICK = 2_000, 10_000, 20
 _SPAN_KEYS = ("name", "start", "end", "text", "entity", "role", "group")
 _SURE = 0.7
-_REJECTED_WEIGHT = 0.5
+_MOST_REJECTED = 0.5
 _GAMMA = 6.5  # of the RBF kernel by which one text's label is taken to settle another's
 
 
@@ -39,7 +40,7 @@ class Pick:
         return self.prediction.text
 
     def to_dict(self) -> dict[str, Any]:
-        """A row to label. Its `intent` is empty, so it does not train until someone fills that in."""
+        """A row to label. Its `intent` and `slots` are empty, so no suggestion trains by itself."""
         answer = self.prediction
         return {
             "text": answer.text,
@@ -50,7 +51,8 @@ class Pick:
                 each.intent for each in answer.ranking if each.intent not in found_intents(answer)
             ],
             "count": len(self.rows),
-            "slots": [
+            "slots": [],
+            "suggested_slots": [
                 {key: value for key, value in slot.to_dict().items() if key in _SPAN_KEYS}
                 for slot in answer.slots
             ],
@@ -83,13 +85,24 @@ def pick_texts(
     predictions = predict_with_progress(model, [message.text for message in messages])
     offered = [Pick(answer, message.rows) for answer, message in zip(predictions, messages, strict=True)]
 
-    offered.sort(key=_worth, reverse=True)
-    candidates = offered[: np.clip(_CANDIDATES_A_PICK * count, _MIN_CANDIDATES, _MAX_CANDIDATES)]
-    if not (candidates := _not_trained_on(model, candidates)):
-        return Review([], pool.rows, len(pool.messages))
+    # Rejected texts get their share of the picks, since labels on both sides of the threshold set it.
+    rejected = [each for each in offered if each.prediction.intent is None]
+    answered = [each for each in offered if each.prediction.intent is not None]
+    Random(seed).shuffle(rejected)
+    share = min(len(rejected) / max(len(offered), 1), _MOST_REJECTED)
+    strata = (_ranked(model, answered, count), 1 - share), (_ranked(model, rejected, count), share)
+    turns = [((rank + 0.5) / part, pick) for picks, part in strata for rank, pick in enumerate(picks)]
+    turns.sort(key=lambda turn: turn[0])
+    return Review([pick for _, pick in turns[:count]], pool.rows, len(pool.messages))
+
+
+def _ranked(model: Model, offered: list[Pick], count: int) -> list[Pick]:
+    most = np.clip(_CANDIDATES_A_PICK * count, _MIN_CANDIDATES, _MAX_CANDIDATES)
+    if not (candidates := _not_trained_on(model, sorted(offered, key=_worth, reverse=True)[:most])):
+        return []
     kernel = _kernel(model, [each.text for each in candidates])
     chosen = greedy_coverage(kernel, np.array(list(map(_worth, candidates)), np.float32), count)
-    return Review([candidates[at] for at in chosen], pool.rows, len(pool.messages))
+    return [candidates[at] for at in chosen]
 
 
 def greedy_coverage(kernel: Floats, weights: Floats, count: int) -> list[int]:
@@ -123,13 +136,12 @@ def _not_trained_on(model: Model, picks: list[Pick]) -> list[Pick]:
 
 
 def _worth(pick: Pick) -> float:
-    """Highest where an intent is as likely right as wrong, and for a text that comes often.
-
-    The very lowest confidences are chiefly one-off texts that no intent will ever serve.
-    """
-    answer = pick.prediction
-    variance = max((each.confidence * (1 - each.confidence) for each in answer.ranking), default=0)
-    return (variance + 0.01) ** 2 * len(pick.rows) ** 0.5 * (_REJECTED_WEIGHT if answer.intent is None else 1)
+    """Highest for a text that comes often, and for an answer that is as likely right as wrong."""
+    answer, frequency = pick.prediction, len(pick.rows) ** 0.5
+    if answer.intent is None:
+        return frequency
+    variance = max(each.confidence * (1 - each.confidence) for each in answer.ranking)
+    return frequency * (variance + 0.01) ** 2
 
 
 def _kernel(model: Model, texts: Sequence[str]) -> Floats:

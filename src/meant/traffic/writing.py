@@ -69,7 +69,8 @@ def _suffix(path: Path) -> str:
 
 
 def _write_table(rows: Sequence[Row], stream: TextIO, suffix: str) -> None:
-    columns = [name for name in rows[0] if name != "slots" or any(row["slots"] for row in rows)]
+    has_slots = any(row["suggested_slots"] for row in rows)
+    columns = [name for name in rows[0] if has_slots or "slots" not in name]
     table = TableWriter(stream, columns, suffix)
     for row in rows:
         cells = {
@@ -77,7 +78,8 @@ def _write_table(rows: Sequence[Row], stream: TextIO, suffix: str) -> None:
             "text": SURROGATE.sub("\ufffd", row["text"]),
             "suggested_intent": intent_cell(row["suggested_intent"]),
             "alternatives": ", ".join(row["alternatives"]),
-            "slots": row["slots"] or None,
+            "slots": None,
+            "suggested_slots": row["suggested_slots"] or None,
         }
         table.write(cells[name] for name in columns)
 
@@ -88,7 +90,8 @@ def _write_commented_yaml(rows: Sequence[Row], stream: TextIO) -> None:
     def example(row: Row) -> Example:
         intent = row["suggested_intent"] or OUT_OF_SCOPE
         spans = [
-            Span(**{key: value for key, value in slot.items() if key != "text"}) for slot in row["slots"]
+            Span(**{key: value for key, value in slot.items() if key != "text"})
+            for slot in row["suggested_slots"]
         ]
         return Example(row["text"], intent if isinstance(intent, str) else tuple(intent), tuple(spans))
 

@@ -100,6 +100,11 @@ def test_nlp_js(fixtures):
     assert dataset.lexicon.patterns == {"code": [r"(?i)ab\d+"]}
 
 
+def test_a_corpus_in_yaml_converts_too(fixtures, put, tmp_path):
+    dataset = read(put("corpus.yml", (fixtures / "corpus.json").read_bytes()))
+    assert read(write(dataset, tmp_path / "out.jsonl")) == read(fixtures / "corpus.json")
+
+
 def test_watson(fixtures):
     dataset = read(fixtures / "watson.json")
     assert marked(dataset) == ["to [Oslo](city)", "ask @kim", "who won", "a [large](size) box"]

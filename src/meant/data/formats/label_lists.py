@@ -8,7 +8,7 @@ from meant.core.dataset import OUT_OF_SCOPE
 from meant.core.errors import DataError
 from meant.data.cells import text_in
 from meant.data.columns import LABEL, TEXT, Role, ShapeError, Wanted
-from meant.data.documents import Entry, Scalar
+from meant.data.documents import Entry, Scalar, entry_at
 from meant.data.fields import field_names
 from meant.data.files import File
 from meant.data.folders import splits_by_name
@@ -152,15 +152,17 @@ def _add_corpus_entities(corpus: Entry, reading: Reading) -> set[str]:
     """An nlp.js corpus has lists and patterns, which match under every intent. Returns their names."""
     reading.add_settings(corpus.optional_text("locale"), None, corpus.place)
     entities, lexicon = corpus.entry("entities"), reading.dataset.lexicon
-    for name in entities:
-        entity = entities.entry(name) if isinstance(entities[name], Entry) else entities
-        options = entity.entry("options") if entity is not entities else {}
-        reading.add_lookup(name, [(value, entity.entry("options").texts(value)) for value in options], True)
-        for pattern in _patterns(entities[name] if entity is entities else entity.get("regex"), entity.place):
+    names = list(map(str, entities))
+    for name in names:
+        given = entities[name]
+        entity = given if isinstance(given, Entry) else entry_at(entities.place, regex=given)
+        options = entity.entry("options")
+        reading.add_lookup(name, [(str(value), options.texts(value)) for value in options], closed=True)
+        for pattern in _patterns(entity.get("regex"), entity.place):
             reading.add_pattern(name, pattern, entity.place, foreign=True)
         reading.pass_over("entities found between words", entity.place, "trim" in entity)
-    lexicon.global_slots |= entities.keys() & {*lexicon.lookups, *lexicon.patterns}
-    return set(entities)
+    lexicon.global_slots |= {*names} & {*lexicon.lookups, *lexicon.patterns}
+    return set(names)
 
 
 def _patterns(given: Any, place: str) -> Iterator[str]:
@@ -169,4 +171,4 @@ def _patterns(given: Any, place: str) -> Iterator[str]:
         if not isinstance(written, str):
             raise DataError(f'{place}: an entity\'s pattern is not text. Write it as "/pattern/gi".')
         literal = re.fullmatch(r"/(.*)/([a-z]{0,8})", written, re.DOTALL)
-        yield "(?i)" * ("i" in literal[2]) + literal[1] if literal else written
+        yield "(?i)" * ("i" in literal[2]) + literal[1] if literal else str(written)

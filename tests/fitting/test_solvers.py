@@ -76,8 +76,7 @@ def test_calibration_mends_scores_of_any_scale(true_scale):
 def test_the_threshold_rejects_the_share_asked_for(reject):
     seen, new = np.random.default_rng(0).normal(size=(2, 20_000))
     rows = HeldOut(np.ones((20_000, 1)), seen, np.ones((20_000, 1)))
-    assert (new < rows.with_dev(rows).decider().threshold(reject)).mean() == pytest.approx(reject, rel=0.2)
-    assert reject / 2 < (new < rows.decider().threshold(reject)).mean() < reject * 1.1
+    assert (new < rows.decider().threshold(reject)).mean() == pytest.approx(reject, rel=0.15)
 
 
 @pytest.mark.parametrize("seed", range(3))

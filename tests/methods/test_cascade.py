@@ -1,13 +1,17 @@
 import json
 import random
+from dataclasses import replace
 
 import pytest
 
 import meant
+from meant.data import read
 from meant.fitting.cascade import margins as cascade_fitting
 from meant.fitting.kernel import solver as kernel_head
 from meant.runtime.classifying.cascade import Cascade
 from meant.runtime.encoding.encoder import Encoder
+from meant.traffic.reading import read_traffic
+from tests.messages.conftest import HOUSE
 
 OPENINGS = [
     "",
@@ -39,7 +43,7 @@ ACTIONS = {
     "price": ["check the price of a", "see the cost of a", "get a quote for a"],
 }
 THINGS = {"flight": ["flight", "plane ticket"], "hotel": ["hotel", "room"], "car": ["rental car", "taxi"]}
-STRANGERS = [
+UNKNOWN = [
     "book a dentist visit",
     "cancel my newspaper",
     "what is love",
@@ -79,12 +83,12 @@ def test_plain_texts_skip_the_encoder_and_lose_nothing(cascade, rows, monkeypatc
 
 
 @pytest.mark.parametrize("reject", [0.05, 0.2, 0.6])
-def test_strangers_are_turned_away(cascade, reject):
-    assert [each.intent for each in cascade.predict_many(STRANGERS, reject=reject)] == [None] * len(STRANGERS)
+def test_unknown_intents_are_rejected(cascade, reject):
+    assert [each.intent for each in cascade.predict_many(UNKNOWN, reject=reject)] == [None] * len(UNKNOWN)
 
 
 def test_an_answer_is_the_same_alone_and_after_saving(cascade, rows, tmp_path):
-    texts = STRANGERS + [row["text"] for row in rows[-20:]]
+    texts = UNKNOWN + [row["text"] for row in rows[-20:]]
     cascade.save(tmp_path / "model")
     loaded = meant.load(tmp_path / "model")
     for together, alone in zip(cascade.predict_many(texts), map(loaded.predict, texts), strict=True):
@@ -95,9 +99,30 @@ def test_an_answer_is_the_same_alone_and_after_saving(cascade, rows, tmp_path):
     assert len(list((tmp_path / "model").glob("*tokenizer*"))) == 1
 
 
-def test_small_data_takes_the_full_path(cascade, rows):
+def test_very_small_data_takes_the_full_path(cascade, rows):
     assert isinstance(cascade.predictor.inner, Cascade)
-    assert not isinstance(meant.train(rows[:300]).predictor.inner, Cascade)
+    assert not isinstance(meant.train(rows[:150]).predictor.inner, Cascade)
+
+
+def test_a_small_bot_of_natural_sentences_keeps_its_answers(
+    bank_file, bank_test_file, toy_rows, tmp_path, monkeypatch
+):
+    (tmp_path / "house.yml").write_text(HOUSE)
+    examples = read([bank_file, tmp_path / "house.yml"]).examples
+    model = meant.train(toy_rows + [{"text": each.text, "intent": each.intent} for each in examples])
+    texts = [each.text for each in read(bank_test_file).examples]
+    texts += list(read_traffic(bank_file.parent / "messages.txt")) + UNKNOWN
+    full, score = [], model.predictor.inner.full.score
+    monkeypatch.setattr(
+        model.predictor.inner.full,
+        "score",
+        lambda texts, request: full.extend(texts) or score(texts, request),
+    )
+    answers = model.predict_many(texts)
+    assert len(set(texts) - set(full)) > 0.15 * len(texts)
+    thorough = replace(model.request(), thorough=True)
+    expected = model.decide(texts, model.score(texts, thorough), thorough)
+    assert sum(one.intent != other.intent for one, other in zip(answers, expected, strict=True)) <= 1
 
 
 def test_data_too_large_for_the_exact_solve_trains_on_bounded_centres(rows, monkeypatch):
@@ -112,7 +137,10 @@ def test_data_too_large_for_the_exact_solve_trains_on_bounded_centres(rows, monk
 def test_data_too_large_for_the_exact_solve_still_gets_a_first_stage(rows, monkeypatch):
     for name, value in {"MAX_EXACT_ROWS": 1000, "_CENTRES": 300, "_MAX_VALIDATION_SHARE": 0.5}.items():
         monkeypatch.setattr(kernel_head, name, value)
-    for name, value in {"_MIN_ROWS": 300, "_SAMPLE_ROWS": 900, "_MAX_LOST": 0.01}.items():
+    for name, value in {
+        "_MIN_ROWS": 300,
+        "_SAMPLE_ROWS": 900,
+    }.items():
         monkeypatch.setattr(cascade_fitting, name, value)
     model = meant.train(rows[:1800], reject=0)
     assert isinstance(model.predictor.inner, Cascade)

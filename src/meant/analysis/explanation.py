@@ -11,6 +11,7 @@ import regex
 from meant.analysis.neighbours import Neighbour, Neighbours
 from meant.core.arrays import Floats
 from meant.core.batches import batches
+from meant.core.context import NO_CONTEXT, Context
 from meant.core.dataset import OUT_OF_SCOPE
 from meant.core.prediction import Prediction
 from meant.core.scripts import UNSPACED
@@ -80,8 +81,9 @@ def explain_text(
     neighbours: Neighbours | None = None,
     reject: float | None = None,
     top: int = DEFAULT_TOP,
+    context: Context = NO_CONTEXT,
 ) -> Explanation:
-    prediction = model.predict(text, reject=reject, top=top)
+    (prediction,) = model.predict_many([{"text": text, "context": context}], reject=reject, top=top)
     if is_blank(text):
         return Explanation(prediction, [], [], None)
     nearest = neighbours.nearest(text, _NEAREST) if neighbours else []

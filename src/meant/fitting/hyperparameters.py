@@ -30,6 +30,8 @@ class Hyperparameters:
     max_concatenated_rows: int = 2000
     """Joined texts teach a multi-label model new combinations. More cost time and add nothing."""
 
+    enough_multi_label: float = 0.4
+    """Where this share of the examples has several intents, joined texts only blur them."""
     slot_value_weight: float = 0.3
     """The sample weight of an example whose slot was given another value."""
 
@@ -104,5 +106,9 @@ class Hyperparameters:
     min_margin: float = 0.35
     min_scope: float = 0.3
     """Floors under the fitted bounds, since new texts differ more than held-out rows of clean data do."""
+    prior_margins: tuple[float, float] = (0.4, 0.7)
+    """The margin where held-out rows are too few to fit one, and that for a text of a multi-label model."""
+    prior_scope_gap: float = 0.15
+    """The first stage's scope must then be this far over the threshold, or out-of-scope texts leak."""
     min_settled: float = 0.2
     """A first stage that answers a smaller share of texts costs about what it saves."""

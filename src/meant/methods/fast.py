@@ -1,6 +1,6 @@
 from dataclasses import dataclass, replace
 
-from meant.fitting.cascade.margins import with_first_stage
+from meant.fitting.cascade.margins import can_fit_margins, with_first_stage
 from meant.fitting.encoders import choose_encoder
 from meant.fitting.job import Fit, Job
 from meant.fitting.kernel.pipeline import fit_kernel_classifier
@@ -21,11 +21,7 @@ class Settings:
 
 def fit(job: Job, settings: Settings) -> Fit:
     encoder = choose_encoder(job)
-    # The first stage knows neither pseudo-labelled nor concatenated rows.
-    cascade = settings.cascade and not (job.unlabelled or job.data.is_multi_label)
-    kernel = fit_kernel_classifier(
-        job, encoder, by_class=cascade and len(job.data.examples) > len(job.intents)
-    )
+    kernel = fit_kernel_classifier(job, encoder, by_class=settings.cascade and can_fit_margins(job))
     estimate = kernel.fit.estimate
     if key_sentences := find_key_sentences(job, encoder, estimate):
         kernel, estimate = fit_kernel_classifier(key_sentences.job, encoder), key_sentences.estimate
@@ -33,7 +29,7 @@ def fit(job: Job, settings: Settings) -> Fit:
 
     fitted = replace(kernel.fit, estimate=estimate)
     fitted.rescorers = fit_rescorers(job, encoder, fitted.decider, kernel.solved.centroids.sums)
-    if cascade and not key_sentences:
+    if settings.cascade and not key_sentences:
         fitted.predictor = with_first_stage(kernel)
     folds = kernel.learner.cross_validate()
     return for_any_length(fitted, kernel.learner.rows, folds, settings.early_loss, bool(key_sentences))

@@ -15,11 +15,13 @@ from meant.core.text import counted, is_blank, repeat_key
 from meant.data.cells import intent_cell
 from meant.fitting.hyperparameters import Hyperparameters
 from meant.fitting.job import Job
+from meant.fitting.messages.chat_words import PLEASANTRIES
 from meant.methods.method import Ability, Method
 from meant.methods.rejection import check_precision, set_rejection
 from meant.methods.slots import slot_names, slot_refiners
 from meant.methods.table import get_method
 from meant.runtime.deciding.decider import check_reject
+from meant.runtime.messages.splitting import Splitter
 from meant.runtime.model import Model
 from meant.runtime.summary import Summary
 
@@ -96,6 +98,7 @@ class Recipe:
             summary,
             fit.rescorers,
             [*slot_refiners(job, self.method), *fit.refiners],
+            Splitter(PLEASANTRIES),
         )
         if not self.method.abstains:
             set_rejection(model, job, fit.held_out, self.reject, self.precision)

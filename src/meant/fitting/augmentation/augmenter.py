@@ -16,7 +16,9 @@ _BARE_NUMBERS = (*range(13), 25, 100, 4821)
 class Augmenter:
     def __init__(self, job: Job, rows: Rows) -> None:
         """`rows` are all of the job's examples, with their near-duplicates grouped."""
-        self._job, self._multi_label = job, job.data.is_multi_label
+        self._job = job
+        several = np.mean([len(example.intents) > 1 for example in job.data.examples] or [0])
+        self._concatenates = job.data.is_multi_label and several < job.hyperparameters.enough_multi_label
         junk = to_rows([*nonsense(), *_bare_numbers(job)], job.intents)
         junk.targets *= np.float32(job.hyperparameters.nonsense_target)
         self.fixed = to_rows([*label_examples(job), *label_sentences(job)], job.intents).plus(junk)
@@ -34,7 +36,7 @@ class Augmenter:
 
     def augment(self, rows: Rows) -> Rows:
         varied = self.varied.take(np.flatnonzero(np.isin(self.varied.groups, [NO_GROUP, *rows.groups])))
-        if self._multi_label:
+        if self._concatenates:
             count = min(2 * len(rows), self._job.hyperparameters.max_concatenated_rows)
             rows = rows.plus(concatenated_rows(rows, count, self._job.seed))
         return rows.plus(self.fixed).plus(varied)

@@ -7,6 +7,7 @@ import numpy as np
 from meant.core.arrays import Floats, margin
 from meant.fitting.cascade.first_stage import FirstStage, fit_first_stage
 from meant.fitting.hyperparameters import Hyperparameters
+from meant.fitting.job import Job
 from meant.fitting.kernel.pipeline import KernelFit
 from meant.fitting.kernel.solver import Solved
 from meant.fitting.rows import Rows, stratified_order, to_rows
@@ -15,18 +16,28 @@ from meant.runtime.classifying.cascade import Cascade
 from meant.runtime.predictor import Predictor, Request
 
 _MIN_ROWS = 1500
-"""With fewer held-out rows, even no mistake at all would not show a loss to be small."""
+"""With fewer held-out rows, even no mistake at all would not show a loss to be small, so priors stand in."""
+_MIN_ROWS_FOR_PRIORS = 200  # they were measured on no smaller bots
 
 _REJECT_LEVELS = (0, 0.01, 0.02, 0.03, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
 _ENOUGH_INTENTS = 75  # fewer say less about the unknown ones, and are allowed that much less of a leak
 _SAMPLE_ROWS = 12_000
 
 
+def can_fit_margins(job: Job) -> bool:
+    """Whether leave-one-out scores can show what is safe.
+
+    Concatenated and pseudo-labelled rows spoil them.
+    """
+    spare = len(job.data.examples) - len(job.intents)
+    return spare >= _MIN_ROWS // 2 and not (job.unlabelled or job.data.is_multi_label)
+
+
 def with_first_stage(kernel: KernelFit) -> Predictor:
-    """A cascade round the fitted classifier or, where the data cannot show one to be safe, that alone."""
+    """A cascade round the fitted classifier or, where too few texts would skip the encoder, that alone."""
     fit, full, learner, solved = kernel
     job, solver, limits = learner.job, learner.solver, learner.job.hyperparameters
-    if len(solved.held_out.scope) < _MIN_ROWS or full.intent_count < 2:
+    if len(solved.held_out.scope) < _MIN_ROWS_FOR_PRIORS or full.intent_count < 2:
         return full
     slotless = np.ones(len(solved.tested), bool)
     if full.tagger:
@@ -35,16 +46,22 @@ def with_first_stage(kernel: KernelFit) -> Predictor:
     if slotless.mean() < limits.min_settled:
         return full
     # Only the exact solve can leave an intent out, so large data teaches the first stage through a sample.
-    exact = solved if solved.class_held_out else solver.solve(_untested_sample(solved, job.seed))
+    is_fitted = can_fit_margins(job) and len(solved.held_out.scope) >= _MIN_ROWS
+    is_large = len(solved.tested) < np.sum(solved.sorted.rows.testable & solved.sorted.rows.in_scope)
+    exact = solver.solve(_untested_sample(solved, job.seed), is_fitted) if is_large else solved
     first = fit_first_stage(solver.encoder, exact.sorted, solver.vectors(exact.sorted.rows.texts), limits)
     quick = first.held_out if exact is solved else held_out_on(first.classifier, solved.tested_rows())
 
-    min_margin = _safe_margin(solved.held_out, quick, limits)
     thresholds = np.array([fit.decider.threshold(level) for level in _REJECT_LEVELS])
-    shares = np.searchsorted(np.sort(solved.held_out.scope), thresholds) / len(quick.scope)
-    min_scopes = np.maximum.accumulate(
-        [_safe_scope(exact, first, min_margin, each, limits) for each in shares]
-    )
+    if is_fitted:
+        min_margin = _safe_margin(solved.held_out, quick, limits)
+        shares = np.searchsorted(np.sort(solved.held_out.scope), thresholds) / len(quick.scope)
+        min_scopes = np.maximum.accumulate(
+            [_safe_scope(exact, first, min_margin, each, limits) for each in shares]
+        )
+    else:
+        min_margin = limits.prior_margins[job.data.is_multi_label]
+        min_scopes = np.maximum(thresholds, limits.min_scope) + limits.prior_scope_gap
     eligible = (margin(quick.scores) >= min_margin) & slotless
     settled = eligible[:, None] & (quick.scope[:, None] >= min_scopes)
     worthwhile = settled.mean(axis=0) >= limits.min_settled

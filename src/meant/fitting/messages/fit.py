@@ -19,7 +19,9 @@ from meant.runtime.encoding.encoder import Encoder
 from meant.runtime.messages.chatter import ChatterFilter
 from meant.runtime.messages.opposites import NO_OPPOSITE, Antonyms, OppositeCheck, Polarity
 from meant.runtime.messages.refusals import RefusalCheck, RefusalCues
+from meant.runtime.messages.several_intents import RequestUnion
 from meant.runtime.messages.spelling import SpellingCorrector
+from meant.runtime.messages.splitting import Splitter
 from meant.runtime.messages.vocabulary import Vocabulary, word_hash
 from meant.runtime.messages.words import MAX_CHARACTERS, WORD, blanked, has_words, lowered
 
@@ -58,6 +60,7 @@ def fit_rescorers(job: Job, encoder: Encoder, decider: Decider, centroids: Float
             hyper.story_gap,
             hyper.story_gain,
         ),
+        *([RequestUnion(Splitter(PLEASANTRIES), decider)] if job.data.is_multi_label else []),
         OppositeCheck(
             list(_polarities(job, texts, unit_rows(centroids))),
             antonym_words.NEGATION,

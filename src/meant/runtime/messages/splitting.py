@@ -11,7 +11,8 @@ from meant.core.prediction import Prediction, SubRequest
 from meant.runtime.deciding.decider import Decider
 from meant.runtime.deciding.refiner import Answer
 from meant.runtime.deciding.rescorer import score_variants
-from meant.runtime.messages.words import WORD, Span, has_words
+from meant.runtime.messages.chatter import Pleasantries
+from meant.runtime.messages.words import MAX_CHARACTERS, WORD, Span, has_words
 from meant.runtime.predictor import Request, Score, Scores
 from meant.runtime.storage.part import Part
 
@@ -41,13 +42,15 @@ def pieces(text: str) -> tuple[list[Span], list[bool]]:
             spans.append((start, len(text[: joint.start()].rstrip())))
             joined.append(follows)
             start, follows = joint.end(), bool(joint["conjunction"] or joint["unspaced"])
-    return [*spans, (start, len(text.rstrip()))], [*joined, follows]
+    return [*spans, (start, len(text.rstrip().rstrip(",")))], [*joined, follows]
 
 
 @dataclass
 class Splitter(Part, kind="splitter"):
     """Chooses the cuts by dynamic programming over the scores of every run of pieces."""
 
+    pleasantries: Pleasantries | None = None
+    """A greeting or thanks beside a request is no request of its own."""
     request_cost: float = 0.25
     """What each request must earn. A typical, confident request earns 1."""
     punctuation_cost: float = 0.15
@@ -59,7 +62,7 @@ class Splitter(Part, kind="splitter"):
         self, texts: Sequence[str], request: Request, score: Score, decider: Decider
     ) -> list[list[Span]]:
         """The span of each request in each text."""
-        parted = [pieces(text) for text in texts]
+        parted = [pieces(self._without_pleasantries(text)) for text in texts]
         runs = [(row, *run) for row, (spans, _) in enumerate(parted) for run in _runs(len(spans))]
         gains: dict[tuple[int, int, int], float] = {}
         if runs:
@@ -70,6 +73,12 @@ class Splitter(Part, kind="splitter"):
             scores = score_variants(score, parts, [row for row, _, _ in runs], request)
             gains = dict(zip(runs, self._gains(scores, decider).tolist(), strict=True))
         return [self._best_cuts(row, texts[row], *each, gains) for row, each in enumerate(parted)]
+
+    def _without_pleasantries(self, text: str) -> str:
+        if self.pleasantries and len(text) <= MAX_CHARACTERS and _JOINT.search(text):
+            plain = self.pleasantries.without(text)
+            return plain if has_words(plain) else text
+        return text
 
     def _gains(self, scores: Scores, decider: Decider) -> Floats:
         low, median = decider.threshold(0.01), decider.threshold(0.5)

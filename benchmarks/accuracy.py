@@ -42,9 +42,10 @@ def with_rejection(data: Path, chosen: str, dev: Sequence[Example] = ()) -> None
     model = meant.train(in_scope(examples(data, name, split)), dev=dev or None)
     pairs = answer_examples(model, examples(data, name, "test"), None, False)
     result = summarise(pairs)
+    closed = meant.evaluate(model, in_scope([row for row, _ in pairs]), reject=0)
     figures = {
         "accuracy": result.closed_set_accuracy,
-        "calibration error": result.calibration_error,
+        "calibration error": closed.calibration_error,
         "in-scope accuracy": result.in_scope_accuracy,
         "in-scope rejected": result.rejected,
     }

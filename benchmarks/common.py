@@ -1,6 +1,7 @@
 """What the benchmarks share: the data folder, the open-intent protocol, and the record of results."""
 
 import argparse
+import gzip
 import json
 from collections.abc import Sequence
 from dataclasses import replace
@@ -28,6 +29,13 @@ def examples(data: Path, name: str, split: str) -> list[Example]:
     """Empty where the set has no such split."""
     path = data / name / f"{split}.jsonl.gz"
     return read(path).examples if path.exists() or split != "dev" else []
+
+
+def raw_rows(data: Path, name: str, split: str) -> list[dict[str, Any]]:
+    """A split's objects, with the keys that an example does not keep."""
+    return list(
+        map(json.loads, gzip.decompress((data / name / f"{split}.jsonl.gz").read_bytes()).splitlines())
+    )
 
 
 def in_scope(rows: Sequence[Example]) -> list[Example]:

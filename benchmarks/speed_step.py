@@ -45,6 +45,9 @@ def main() -> None:
         contender.train(texts, labels, Path(folder), **json.loads(keywords))
         return
     predict = contender.load(Path(folder), **json.loads(keywords))
+    if step == "answers":
+        print(json.dumps(predict(texts)), file=replies, flush=True)
+        return
     if step == "first":
         predict(texts[:1])
         print("answered", file=replies, flush=True)

@@ -70,6 +70,10 @@ def test_typos_and_chatter_cost_little(bank, bank_test_file):
         ("I don't want a cup of tea, just tell me where the parcel is", "parcel_status", ["order_tea"]),
         ("don't turn on the fan but lock the door", "lock_door", ["fan_on"]),
         ("I don't need the cleaner any more", "cancel_cleaner", None),
+        ("I'm going out but don't lock the door yet", None, ["lock_door"]),
+        ("no tea please", None, ["order_tea"]),
+        ("the boiler is not broken", None, ["broken_boiler"]),
+        ("instead of booking a cleaner just lock up", "lock_door", None),
         ("the boiler doesn't work", "broken_boiler", []),
         ("I didn't get my parcel", "parcel_status", []),
         ("don't forget to lock the door", "lock_door", []),
@@ -91,6 +95,10 @@ def test_a_refused_value_is_no_slot_of_the_request_beside_it(bank):
         "transfer_money",
         [("amount", "20 euros"), ("recipient", "Noah")],
     )
+
+
+def test_a_contrasted_value_is_no_slot(bank):
+    assert slots(bank.predict("send it to Noah, not to Olivia")) == [("recipient", "Noah")]
 
 
 def test_a_live_text_heeds_a_refusal(house):

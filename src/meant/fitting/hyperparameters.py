@@ -13,6 +13,8 @@ class Hyperparameters:
     """Small enough for a training sentence to get its intent, large enough to survive a wrong label."""
     ngram_weights: tuple[float, float] = (0.3, 0.8)
     """The n-grams' share of the kernel. The second suits noisy text, and is taken where it wins clearly."""
+    overlapping_ngram_weight: float = 1.5
+    """Intents that overlap mostly follow single words, and their centroids are too alike to help."""
     centroid_weight: float = 0.45
     """The cosine to a class mean generalises further from a few examples than the kernel does."""
     few_shot_boost: float = 1.4
@@ -30,8 +32,8 @@ class Hyperparameters:
     max_concatenated_rows: int = 2000
     """Joined texts teach a multi-label model new combinations. More cost time and add nothing."""
 
-    enough_multi_label: float = 0.4
-    """Where this share of the examples has several intents, joined texts only blur them."""
+    overlapping_share: float = 0.4
+    """Where this share of the examples has several intents, joining and splitting texts only blur them."""
     slot_value_weight: float = 0.3
     """The sample weight of an example whose slot was given another value."""
 
@@ -89,7 +91,7 @@ class Hyperparameters:
     clause_reject: float = 0.05
     """The quantile of scope over which a clause names an intent."""
     restated_gap: float = 0.3
-    """A request outweighs a refusal of its own intent only with this much more scope."""
+    """A request outweighs an unwanted thing of its own intent only with this much more scope."""
     polar_share: float = 0.4
     """The share of an intent's examples that must have a word such as "on" for "off" to be its opposite."""
     opposite_cosines: tuple[float, float] = (0.35, 0.6)

@@ -35,6 +35,12 @@ class Job:
     seed: int = 0
     hyperparameters: Hyperparameters = field(default_factory=Hyperparameters)
 
+    @property
+    def has_overlapping_intents(self) -> bool:
+        """Whether intents are tags that one request has several of, such as "card" and "lost"."""
+        several = sum(len(example.intents) > 1 for example in self.data.examples)
+        return several > self.hyperparameters.overlapping_share * len(self.data.examples)
+
     def targets(self, examples: Sequence[Example]) -> Floats:
         """Examples by intents, 1 where the example has the intent. An out-of-scope row is all 0."""
         columns = {intent: column for column, intent in enumerate(self.intents)}

@@ -7,6 +7,7 @@ from meant.core.text import repeat_key
 from meant.fitting.augmentation.concatenation import concatenated_rows
 from meant.fitting.augmentation.label_names import label_examples, label_sentences
 from meant.fitting.augmentation.slot_values import with_other_values
+from meant.fitting.augmentation.yes_and_no import stock_replies
 from meant.fitting.job import Job
 from meant.fitting.rows import NO_GROUP, Rows, nonsense, to_rows
 
@@ -17,12 +18,13 @@ class Augmenter:
     def __init__(self, job: Job, rows: Rows) -> None:
         """`rows` are all of the job's examples, with their near-duplicates grouped."""
         self._job = job
-        several = np.mean([len(example.intents) > 1 for example in job.data.examples] or [0])
-        self._concatenates = job.data.is_multi_label and several < job.hyperparameters.enough_multi_label
+        self._concatenates = job.data.is_multi_label and not job.has_overlapping_intents
         junk = to_rows([*nonsense(), *_bare_numbers(job)], job.intents)
         junk.targets *= np.float32(job.hyperparameters.nonsense_target)
-        self.fixed = to_rows([*label_examples(job), *label_sentences(job)], job.intents).plus(junk)
-        """The rows that do not depend on the examples: label names, descriptions and nonsense."""
+        self.fixed = to_rows(
+            [*label_examples(job), *label_sentences(job), *stock_replies(job)], job.intents
+        ).plus(junk)
+        """The rows that do not depend on the examples: labels, stock replies and nonsense."""
 
         made = with_other_values(job) if job.hyperparameters.slot_value_weight else []
         groups = dict(zip(map(str.casefold, rows.texts), rows.groups.tolist(), strict=True))

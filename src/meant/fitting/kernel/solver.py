@@ -60,7 +60,10 @@ class KernelSolver:
 
     def __init__(self, encoder: Encoder, ngrams: Ngrams, job: Job) -> None:
         self.encoder, self.ngrams, self._seed = encoder, ngrams, job.seed
-        self._hyper = hyper = job.hyperparameters
+        hyper = job.hyperparameters
+        if job.has_overlapping_intents:
+            hyper = replace(hyper, ngram_weights=(hyper.overlapping_ngram_weight,) * 2, centroid_weight=0)
+        self._hyper = hyper
         self.kernel = Kernel(hyper.gamma / (1 - encoder.baseline), hyper.ngram_weights[0], hyper.ridge)
         self._numbers: dict[str, int] = {}
         self._vectors = np.empty((0, encoder.width), np.float32)
@@ -74,7 +77,7 @@ class KernelSolver:
     def tune(self, rows: Rows) -> None:
         """Takes the higher n-gram weight if it wins clearly in leave-one-out scores on a sample."""
         rows = rows.take(np.random.default_rng(self._seed).permutation(len(rows))[:_TRIAL_ROWS])
-        if not rows.testable.any():
+        if not rows.testable.any() or len(set(self._hyper.ngram_weights)) == 1:
             return
         points, targets = self._points(rows), rows.targets.toarray()
 

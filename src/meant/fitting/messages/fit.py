@@ -60,7 +60,11 @@ def fit_rescorers(job: Job, encoder: Encoder, decider: Decider, centroids: Float
             hyper.story_gap,
             hyper.story_gain,
         ),
-        *([RequestUnion(Splitter(PLEASANTRIES), decider)] if job.data.is_multi_label else []),
+        *(
+            [RequestUnion(Splitter(PLEASANTRIES), decider)]
+            if job.data.is_multi_label and not job.has_overlapping_intents
+            else []
+        ),
         OppositeCheck(
             list(_polarities(job, texts, unit_rows(centroids))),
             antonym_words.NEGATION,

@@ -67,7 +67,13 @@ _NO_ORDER = (
     r"want|wanna|need"
 )
 
+_TROUBLE = "lost|stolen|missing|broken|damaged|declined|blocked|frozen|locked|expired|hacked|late|faulty"
+_AUXILIARY = r"(is|are|was|were|have|has|had|did)(?:n'?t| not| never)"
+
 _ENGLISH = [
+    rf"{_CLAUSE_START}((?:my|the|our|it|i|we|this)\b[\w ]{{0,30}}?) {_AUXILIARY}{_ADVERB}"
+    rf"(?= (?:been )?(?:{_TROUBLE}|lose)\b)",
+    rf"{_CLAUSE_START}no (?!thank|one\b|worr)(\w+(?: \w+)?) (?:please|needed|required|necessary|for me)\W*$",
     rf"{_I}(?:{_DONT}|no longer|never|won'?t|will not|wouldn'?t|would not){_ADVERB} ((?:{_WISH})\b)",
     rf"{_I}(?:didn'?t|did not|never){_ADVERB} (?:(?:mean|meant|intend(?:ed)?|want(?:ed)?) (?:for you )?to|"
     r"(?:ask(?:ed)?|tell|told) you to|(want(?:ed)?))\b",
@@ -94,7 +100,13 @@ _ENGLISH = [
     r"(?:^|(?<=[,;.!?]))\s{0,9}([\w' ]{3,60}?) (?:is|are) (?:not |no longer |un)(?:needed|necessary|"
     r"wanted)\b",
 ]
+_CONTRASTS = [
+    rf"{_CLAUSE_START}(?:instead of|rather than|not(?= (?:my|the|a|an|to)\b[^,.;!?]{{1,60}},))\b",
+    r"(?<=, )not\b(?! (?:sure|yet|now|really|at all|even|\w+ing)\b)",
+    r"\b(?:instead of|rather than|without)(?= \w+ing\b)",
+]
 _ENGLISH_TRIGGER = (
+    r"instead|rather|without|"
     r"n'?t\b|\bno\b|\bnot\b|never|refus|refrain|hold off|forget|decided|mind|unne|unwanted|n t\b"
 )
 
@@ -145,6 +157,8 @@ _LEFTOVERS = r"\b(?:any ?more|any longer|at all|after all|mehr)\b"
 
 def refusal_cues(only_english: bool) -> RefusalCues:
     if only_english:
-        return RefusalCues(_ENGLISH_TRIGGER, _ENGLISH, _CLAUSE_END, _LEFTOVERS, REVERSALS)
+        return RefusalCues(_ENGLISH_TRIGGER, _ENGLISH, _CONTRASTS, _CLAUSE_END, _LEFTOVERS, REVERSALS)
     patterns = [*_ENGLISH, *(pattern for each in _OTHER_LANGUAGES.values() for pattern in each)]
-    return RefusalCues(f"{_ENGLISH_TRIGGER}|{_OTHER_TRIGGER}", patterns, _CLAUSE_END, _LEFTOVERS, REVERSALS)
+    return RefusalCues(
+        f"{_ENGLISH_TRIGGER}|{_OTHER_TRIGGER}", patterns, _CONTRASTS, _CLAUSE_END, _LEFTOVERS, REVERSALS
+    )

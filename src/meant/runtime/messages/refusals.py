@@ -23,6 +23,8 @@ from meant.runtime.storage.part import Part
 _MAX_REFUSALS = 8  # in one text, so that the work stays linear
 _MAX_CLAUSE = 400
 _REFUSED_CONFIDENCE = 0.05
+_CONTRAST_SLACK = 0.2
+_WISH_FOR_A_THING = re.compile(r"(?:want|need)\w* (?!to\b|you\b)")
 
 
 class Refusal(NamedTuple):
@@ -30,6 +32,8 @@ class Refusal(NamedTuple):
     end: int
     affirmative: str
     """The clause without its cue."""
+    is_contrast: bool
+    """Whether it only sets the request off from another, as "instead of" does."""
 
 
 @dataclass(eq=False, repr=False)
@@ -40,6 +44,8 @@ class RefusalCues(Part, kind="refusal-cues"):
     """A quick test that every text with a cue passes."""
     patterns: list[str]
     """Each matches from the start of a refusal. Its first group, if it has one, stays in the affirmative."""
+    contrasts: list[str]
+    """The same for a contrast."""
     clause_end: str
     leftovers: str
     """Words that belong to a cue and stand apart from it, such as "any more"."""
@@ -52,7 +58,10 @@ class RefusalCues(Part, kind="refusal-cues"):
 
     @cached_property
     def _compiled(self) -> list[re.Pattern[str]]:
-        return [re.compile(pattern) for pattern in (self.clause_end, self.leftovers, *self.patterns)]
+        return [
+            re.compile(pattern)
+            for pattern in (self.clause_end, self.leftovers, *self.patterns, *self.contrasts)
+        ]
 
     def find(self, text: str) -> list[Refusal]:
         if len(text) > MAX_CHARACTERS or not self._trigger.search(lower := lowered(text)):
@@ -65,7 +74,8 @@ class RefusalCues(Part, kind="refusal-cues"):
                 stop = clause_end.search(lower, cue.end(), cue.end() + _MAX_CLAUSE)
                 end = stop.start() if stop else min(len(text), cue.end() + _MAX_CLAUSE)
                 kept = " ".join(filter(None, [*cue.groups(), lower[cue.end() : end]]))
-                found.append(Refusal(cue.start(), end, leftovers.sub(" ", kept).strip()))
+                is_contrast = cue.re.pattern in self.contrasts
+                found.append(Refusal(cue.start(), end, leftovers.sub(" ", kept).strip(), is_contrast))
         return found
 
     def reverses(self, text: str) -> bool:
@@ -87,7 +97,7 @@ class RefusalCheck(Rescorer, kind="refusal-check"):
     min_scope: float
     """With less, a clause names no intent, whatever share of texts the caller rejects."""
     restated_gap: float
-    """A request stands beside a refusal of its own intent only if its scope is this much higher."""
+    """With this much more scope, a request outweighs its reason: "refund me, I don't want the item"."""
 
     effect = "Heeding the refusal"
 
@@ -113,12 +123,36 @@ class RefusalCheck(Rescorer, kind="refusal-check"):
         for row, refusals in found.items():
             whole, rest, *affirmatives = each[first : first + 2 + len(refusals)]
             rest_scores, first = scored.take([first + 1]), first + 2 + len(refusals)
-            if not _is_quoted(refusals, scores.get("slots", row) or (), whole, rest):
+            slots = scores.get("slots", row) or ()
+            if all(refusal.is_contrast for refusal in refusals):
+                self._contrast(scores, row, whole, rest, affirmatives, rest_scores)
+            elif not _is_quoted(refusals, slots, whole, rest):
                 self._revise(scores, row, refusals, whole, rest, affirmatives, rest_scores)
 
     def rest(self, text: str, refusals: Sequence[Refusal]) -> str:
         """What the text says beside its refusals and its pleasantries."""
         return self.pleasantries.without(blanked(text, [(each.start, each.end) for each in refusals]))
+
+    def _contrast(
+        self,
+        scores: Scores,
+        row: int,
+        whole: _Scored,
+        rest: _Scored,
+        affirmatives: Sequence[_Scored],
+        rest_scores: Scores,
+    ) -> None:
+        """Takes the rest's answer where the contrasted part gave the intent, or filled a slot again."""
+        names = [slot.name for slot in scores.get("slots", row) or ()]
+        misled = rest.intent != whole.intent and any(
+            each.intent == whole.intent and self.min_scope <= each.scope for each in affirmatives
+        )
+        if rest.scope >= max(self.min_scope, whole.scope - _CONTRAST_SLACK):
+            if misled or (rest.intent == whole.intent and len(set(names)) < len(names)):
+                scores.put([row], rest_scores)
+            if misled:
+                scores.probabilities[row, whole.intent] = 0
+                scores.set("negated", row, [self.intents[whole.intent]])
 
     def _revise(
         self,
@@ -142,7 +176,8 @@ class RefusalCheck(Rescorer, kind="refusal-check"):
         asks = rest.scope >= self.min_scope
         if asks and rest.intent in refused:  # "don't send it to Ann, send it to Bob"
             has_new_slots = any(slot.start >= refusals[0].end for slot in rest_scores.get("slots", 0) or ())
-            asks = has_new_slots or rest.scope > refused[rest.intent] + self.restated_gap
+            is_reason = all(_WISH_FOR_A_THING.match(each.affirmative) for each in refusals)
+            asks = has_new_slots or (is_reason and rest.scope > refused[rest.intent] + self.restated_gap)
         if is_own_refusal and not (asks and rest.scope > whole.scope):
             refused.pop(whole.intent, None)
         elif asks and (refused or rest.intent != whole.intent):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from meant.core.prediction import Correction
+from meant.core.prediction import Correction, Slot
 from meant.core.scripts import MARKS, UNSPACED
 from meant.core.text import composed
 from meant.runtime.deciding.rescorer import Rescorer, best_intents, retag, score_variants
@@ -13,9 +13,10 @@ from meant.runtime.messages.vocabulary import Vocabulary
 from meant.runtime.messages.words import MAX_CHARACTERS, lowered
 from meant.runtime.predictor import Request, Score, Scores
 
+_LONGEST = 24
 # Letters alone, and not a part of an address, a code or a contraction.
 _PLAIN_WORD = re.compile(
-    rf"(?<![\w{MARKS}@/'#])(?<!\w\.)(?:[^\W\d_{UNSPACED}]|[{MARKS}]){{1,24}}+(?![\w{MARKS}@/]|['.]\w)"
+    rf"(?<![\w{MARKS}@/'#])(?<!\w\.)(?:[^\W\d_{UNSPACED}]|[{MARKS}]){{1,{_LONGEST}}}+(?![\w{MARKS}@/]|['.]\w)"
 )
 _STRETCHED = re.compile(r"(.)\1{2,}")
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
@@ -46,23 +47,45 @@ class SpellingCorrector(Rescorer, kind="spelling-corrector"):
         )
         found = [
             (row, corrections, gain)
-            for row in (~is_sure).nonzero()[0].tolist()
+            for row, sure in enumerate(is_sure.tolist())
+            if not sure or any(map(self._may_be_a_typo, scores.get("slots", row) or ()))
             for corrections, gain in self._readings(texts[row])
         ]
         if not found:
             return
-        rows = [row for row, _, _ in found]
-        variants = score_variants(
-            score, [_applied(texts[row], each) for row, each, _ in found], rows, request
-        )
-        before, reached = best_intents(scores, request), scores.scope.copy()
+        corrected = [_applied(texts[row], each) for row, each, _ in found]
+        variants = score_variants(score, corrected, [row for row, _, _ in found], request, slots=True)
+        before, reached, chosen = best_intents(scores, request), scores.scope.copy(), {}
         for at, (row, corrections, gain) in enumerate(found):
             if variants.scope[at] - gain > reached[row]:
-                reached[row] = variants.scope[at] - gain
+                reached[row], chosen[row] = variants.scope[at] - gain, at
                 scores.probabilities[row], scores.scope[row] = variants.probabilities[at], variants.scope[at]
                 scores.set("corrections", row, corrections)
         changed = (best_intents(scores, request) != before).nonzero()[0].tolist()
         retag(score, [texts[row] for row in changed], changed, scores, request)
+        for row, at in chosen.items():
+            if slots := scores.get("slots", row):
+                self._reconcile(scores, row, slots, variants.get("slots", at))
+
+    def _may_be_a_typo(self, slot: Slot) -> bool:
+        guess = (
+            self._correct(slot.text.lower()) if slot.text.isalpha() and len(slot.text) <= _LONGEST else None
+        )
+        return guess is not None and self.vocabulary.count(guess[0]) > 1
+
+    def _reconcile(self, scores: Scores, row: int, slots: list[Slot], once_corrected: list[Slot]) -> None:
+        """A misspelled word that is no slot once corrected is no slot. One that is stays as it was typed."""
+        corrections, shift, mistaken = [], 0, set()
+        for each in scores.get("corrections", row):
+            start = each.start + shift
+            shift += len(each.corrected) - len(each.text)
+            is_value = any(slot.start <= start < slot.end for slot in once_corrected)
+            if not is_value and self.vocabulary.count(each.corrected) > 1:
+                mistaken.add((each.start, each.end))
+            if (each.start, each.end) in mistaken or not any(a.start <= each.start < a.end for a in slots):
+                corrections.append(each)
+        scores.set("slots", row, [slot for slot in slots if (slot.start, slot.end) not in mistaken])
+        scores.set("corrections", row, corrections)
 
     def _readings(self, text: str) -> Iterator[tuple[list[Correction], float]]:
         """The corrections of the unknown words, and then also those of rare ones, each with its cost."""

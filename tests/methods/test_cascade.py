@@ -2,14 +2,23 @@ import json
 import random
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import meant
 from meant.data import read
 from meant.fitting.cascade import margins as cascade_fitting
+from meant.fitting.cascade.frozen_stage import with_frozen_stage
+from meant.fitting.encoders import ENGLISH, load_encoder
+from meant.fitting.hyperparameters import Hyperparameters
+from meant.fitting.job import Job
 from meant.fitting.kernel import solver as kernel_head
+from meant.fitting.kernel.pipeline import fit_kernel_classifier
+from meant.fitting.rows import to_rows
+from meant.fitting.validation.held_out import held_out_on
 from meant.runtime.classifying.cascade import Cascade
 from meant.runtime.encoding.encoder import Encoder
+from meant.runtime.predictor import Request
 from meant.traffic.reading import read_traffic
 from tests.messages.conftest import HOUSE
 
@@ -123,6 +132,21 @@ def test_a_small_bot_of_natural_sentences_keeps_its_answers(
     thorough = replace(model.request(), thorough=True)
     expected = model.decide(texts, model.score(texts, thorough), thorough)
     assert sum(one.intent != other.intent for one, other in zip(answers, expected, strict=True)) <= 1
+
+
+@pytest.mark.parametrize("is_weak", [False, True])
+def test_fast_answers_before_a_costlier_model_unless_it_loses_answers(rows, is_weak):
+    data, encoder = read(rows[:300]), load_encoder(ENGLISH)
+    unseen = to_rows(read(rows[300:500]).examples, data.intents)
+    costly, frozen = (fit_kernel_classifier(Job(data, data.intents, seed=seed), encoder) for seed in (0, 1))
+    slow, quick = (held_out_on(each.classifier, unseen) for each in (costly, frozen))
+    quick.scores = np.roll(quick.scores, int(is_weak), axis=1)
+    predictor = with_frozen_stage(costly.fit, frozen.fit, slow, quick, Hyperparameters())
+    assert isinstance(predictor, Cascade) != is_weak
+    best = predictor.score(
+        unseen.texts, Request(threshold=costly.fit.decider.threshold())
+    ).probabilities.argmax(axis=1)
+    assert (best == unseen.labels).mean() > 0.98
 
 
 def test_data_too_large_for_the_exact_solve_trains_on_bounded_centres(rows, monkeypatch):

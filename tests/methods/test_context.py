@@ -56,6 +56,17 @@ def test_a_bad_context_names_its_fault(bank, context, message):
         bank.predict_many([{"text": "hello", "context": context}])
 
 
+def test_a_repeat_is_computed_once_and_gets_its_own_answer(bank, monkeypatch):
+    scored, score = [], bank.predictor.score
+    monkeypatch.setattr(
+        bank.predictor, "score", lambda texts, request: scored.extend(texts) or score(texts, request)
+    )
+    text = "send 40 euros to Olivia"
+    first, blank, second = bank.predict_many([text, "", text])
+    assert (scored, first, blank.intent) == ([text], second, None)
+    assert first.slots[0] is not second.slots[0]
+
+
 def test_the_id_follows_the_content(bank, bank_folder, toy_rows):
     code = f"import meant; print(meant.load({str(bank_folder)!r}).id)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == bank.id

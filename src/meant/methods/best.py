@@ -10,7 +10,7 @@ def fit(job: Job, settings: BestSettings) -> Fit:
     return fit_best(
         job,
         settings,
-        lambda rows: fast.fit(rows, fast.Settings(cascade=False, early_loss=settings.early_loss)),
+        lambda rows: fast.fit(rows, fast.Settings(cascade=settings.cascade, early_loss=settings.early_loss)),
     )
 
 

@@ -3,20 +3,17 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-import numpy as np
-
-from meant.core.arrays import Floats
-from meant.core.batches import batches
 from meant.core.dataset import Dataset
 from meant.core.progress import log
 from meant.fitting.augmentation.concatenation import with_concatenated_tests
-from meant.fitting.encoders import choose_source
+from meant.fitting.cascade.frozen_stage import with_frozen_stage
+from meant.fitting.encoders import choose_encoder, choose_source
 from meant.fitting.job import Fit, Job
 from meant.fitting.kernel.learner import Fold
 from meant.fitting.kernel.pipeline import fit_kernel_classifier
 from meant.fitting.long_texts.stopping import for_any_length
 from meant.fitting.messages.fit import fit_rescorers
-from meant.fitting.rows import Rows, to_rows
+from meant.fitting.rows import to_rows
 from meant.fitting.slots import fit_tagger
 from meant.fitting.validation.held_out import held_out_on, is_clear_gain
 from meant.fitting.validation.trial import (
@@ -29,7 +26,6 @@ from meant.fitting.validation.trial import (
 from meant.neural.anchors import tune
 from meant.neural.settings import LARGER, BestSettings
 from meant.neural.slots import averaged, read_marks
-from meant.runtime.predictor import Predictor, Request
 
 _PRIOR_SCALE = 9.0
 _BESIDE_TUNING = 1.2  # exporting, encoding and the head add about a fifth to the time
@@ -48,7 +44,9 @@ def fit_best(job: Job, settings: BestSettings, fit_fast: Callable[[Job], Fit]) -
     tuned = tune(source, trial_rows, settings, marks, _BESIDE_TUNING * (2.25 if again else 1))
     kernel = fit_kernel_classifier(trial_rows, tuned.encoder)
     tried = kernel.classifier
-    if _is_clearly_worse(tried, fit_fast(_without_slots(trial_rows)).predictor, unseen):
+    frozen = fit_kernel_classifier(_without_slots(trial_rows), choose_encoder(job))
+    slow, quick = held_out_on(tried, unseen), held_out_on(frozen.classifier, unseen)
+    if is_clear_gain(quick.right().astype(float) - slow.right()):
         log.info("Tuning did worse on held-out rows, so this is the model that the fast method gives.")
         return fit_fast(job)
 
@@ -61,13 +59,17 @@ def fit_best(job: Job, settings: BestSettings, fit_fast: Callable[[Job], Fit]) -
     classifier = replace(kernel.classifier)
     classifier.tagger = averaged(tuned.tagger, fit_tagger(job, tuned.encoder))
 
-    held_out = held_out_on(tried, unseen)
-    estimate = held_out.estimate(job.intents)
+    held_out, estimate = slow, slow.estimate(job.intents)
     if job.data.is_multi_label:
         joined = with_concatenated_tests(unseen, job.seed)
         held_out = replace(held_out_on(tried, joined), multi_label=True)
     fit = to_fit(job, Learned(classifier, tuned.curves), held_out, prior_scale=_PRIOR_SCALE)
     fit.rescorers = fit_rescorers(job, tuned.encoder, fit.decider, kernel.solved.centroids.sums)
+    small = frozen.learner.solver.encoder
+    if settings.cascade and not job.data.is_multi_label and tuned.encoder.width > small.width:
+        if not learned_all:
+            frozen = fit_kernel_classifier(_without_slots(whole), small)
+        fit.predictor = with_frozen_stage(fit, frozen.fit, slow, quick, job.hyperparameters)
     # The encoder has learned the rows that a fold would leave out, so the trial is the only fold.
     rows, folds = kernel.learner.rows, [Fold(tried, unseen)]
     return for_any_length(
@@ -85,12 +87,3 @@ def _obstacle(job: Job, trial: Job) -> str | None:
 
 def _without_slots(job: Job) -> Job:
     return replace(job, data=Dataset([replace(example, slots=()) for example in job.data.examples]))
-
-
-def _is_clearly_worse(tuned: Predictor, frozen: Predictor, unseen: Rows) -> bool:
-    def right(predictor: Predictor) -> Floats:
-        scored = (predictor.score(texts, Request(slots=False)) for texts in batches(unseen.texts, len))
-        best = np.concatenate([scores.probabilities.argmax(axis=1) for scores in scored])
-        return unseen.targets[np.arange(len(unseen)), best]
-
-    return is_clear_gain(right(frozen) - right(tuned))

@@ -96,6 +96,8 @@ class SnoicSettings(OpenIntentSettings):
 class BestSettings(TuningSettings):
     noise: float = 0.2
     """The share of words that give way, in training, to one that sounds alike."""
+    cascade: bool = True
+    """Whether the model of `fast` answers the plain texts, where the tuned encoder is a larger one."""
     blend: float = 0.25
     """How far the tuned weights are moved back to the pretrained ones."""
     early_loss: float = 0.01

@@ -56,8 +56,8 @@ class Model(Part, kind="model"):
 
     @property
     def encoder(self) -> Encoder | None:
-        """The sentence encoder inside, if the method has one."""
-        return next(self.predictor.parts(Encoder), None)
+        """The sentence encoder inside, if the method has one. Of a cascade's two, it is the second."""
+        return next(reversed(list(self.predictor.parts(Encoder))), None)
 
     def predict(
         self,
@@ -202,7 +202,8 @@ class Model(Part, kind="model"):
         return scores
 
     def _predict_batch(self, batch: Sequence[tuple[str, Context]], request: Request) -> list[Prediction]:
-        filled = [(text, context) for text, context in batch if not is_blank(text)]
+        """Computes each distinct text and context once."""
+        filled = [(text, context) for text, context in dict.fromkeys(batch) if not is_blank(text)]
         if any(context is not NO_CONTEXT for _, context in filled):
             contexts = [context.over(request.context(0)) for _, context in filled]
             for context in set(contexts):
@@ -218,8 +219,16 @@ class Model(Part, kind="model"):
                 )
         if len(filled) == len(batch):
             return answers
-        remaining = iter(answers)
-        return [self._blank(text, request) if is_blank(text) else next(remaining) for text, _ in batch]
+        found = dict(zip(filled, answers, strict=True))
+        unused = found.copy()
+
+        def answer(pair: tuple[str, Context]) -> Prediction:
+            if pair not in found:
+                return self._blank(pair[0], request)
+            # A repeat gets an object of its own, since callers may change it.
+            return unused.pop(pair, None) or Prediction.from_dict(found[pair].to_dict())
+
+        return list(map(answer, batch))
 
     def _blank(self, text: str, request: Request) -> Prediction:
         blank = Prediction(text, None, 0.0, [], [], labels=dict.fromkeys(self.summary.questions) or None)

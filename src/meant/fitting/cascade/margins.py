@@ -19,7 +19,7 @@ _MIN_ROWS = 1500
 """With fewer held-out rows, even no mistake at all would not show a loss to be small, so priors stand in."""
 _MIN_ROWS_FOR_PRIORS = 200  # they were measured on no smaller bots
 
-_REJECT_LEVELS = (0, 0.01, 0.02, 0.03, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
+REJECT_LEVELS = (0, 0.01, 0.02, 0.03, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
 _ENOUGH_INTENTS = 75  # fewer say less about the unknown ones, and are allowed that much less of a leak
 _SAMPLE_ROWS = 12_000
 
@@ -52,7 +52,7 @@ def with_first_stage(kernel: KernelFit) -> Predictor:
     first = fit_first_stage(solver.encoder, exact.sorted, solver.vectors(exact.sorted.rows.texts), limits)
     quick = first.held_out if exact is solved else held_out_on(first.classifier, solved.tested_rows())
 
-    thresholds = np.array([fit.decider.threshold(level) for level in _REJECT_LEVELS])
+    thresholds = np.array([fit.decider.threshold(level) for level in REJECT_LEVELS])
     if is_fitted:
         min_margin = _safe_margin(solved.held_out, quick, limits)
         shares = np.searchsorted(np.sort(solved.held_out.scope), thresholds) / len(quick.scope)
@@ -75,11 +75,11 @@ def with_first_stage(kernel: KernelFit) -> Predictor:
         min_margin,
         np.maximum(thresholds, -1e30)[worthwhile],
         min_scopes[worthwhile],
-        _scope_map(solved.held_out.scope[eligible], quick.scope[eligible]),
+        scope_map(solved.held_out.scope[eligible], quick.scope[eligible]),
     )
 
 
-def _scope_map(full: Floats, quick: Floats) -> list[float]:
+def scope_map(full: Floats, quick: Floats) -> list[float]:
     """The offset and factor that give the first stage's scopes the full model's mean and spread."""
     factor = full.std() / max(quick.std(), 1e-6)
     return [float(full.mean() - factor * quick.mean()), float(factor)]

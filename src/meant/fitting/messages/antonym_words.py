@@ -70,6 +70,9 @@ ACTIONS = [
     *(_actions(verb, f"dis{verb}") for verb in ("connect", "arm")),
 ]
 
+EITHER_WAY = r"(?:change|adjust|toggle|control|manage|update)\b"
+"""An intent with such a name covers both sides, whatever its few examples say."""
+
 _ASKING = (
     r"(?:^\W{0,9}|[,.!?] )(?:(?:please|pls|just|now|can you|could you|can i|how (?:do|can) i|how to|help me|"
     r"i (?:want|need|have|would like|'d like)(?: you)? to|i'd like to|i wanna) ){0,3}"

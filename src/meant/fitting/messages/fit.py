@@ -137,6 +137,7 @@ def _polarities(job: Job, texts: list[list[str]], centroids: Floats) -> Iterator
     hyper = job.hyperparameters
     for antonyms in (*antonym_words.STATES, *antonym_words.ACTIONS, antonym_words.DOING):
         sides = np.array([_side(antonyms, own, hyper.polar_share) for own in texts])
+        sides[[bool(re.match(antonym_words.EITHER_WAY, own[0])) for own in texts]] = 0
         for intent in sides.nonzero()[0].tolist():
             others, opposite = np.flatnonzero(sides == -sides[intent]), NO_OPPOSITE
             if len(others):

@@ -147,7 +147,7 @@ _OTHER_TRIGGER = r"não|\bnon\b|\bpas\b|plus|inutile|nicht|kein|niet|geen|не |
 
 _CLAUSE_END = (
     r"[,;:.!?](?:\s|$)|[\n，。！？、；]|\s[-–—]+\s|"
-    r"\s(?:but|just|instead|rather|because|cause|since|so (?:i|can|"
+    r"\s(?:please(?= \w)|but|just|instead|rather|because|cause|since|so (?:i|can|"
     r"please)|"
     r"and (?:i|just|then|instead|please)|i(?:'d| would| only| just)? (?:want|need|like|said)|"
     r"sino|pero|solo|mais|juste|sondern|aber|nur|maar|mas|ma|а|но)\s"

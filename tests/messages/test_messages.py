@@ -71,6 +71,7 @@ def test_typos_and_chatter_cost_little(bank, bank_test_file):
         ("don't turn on the fan but lock the door", "lock_door", ["fan_on"]),
         ("I don't need the cleaner any more", "cancel_cleaner", None),
         ("I'm going out but don't lock the door yet", None, ["lock_door"]),
+        ("changed my plans dont lock the door", None, ["lock_door"]),
         ("no tea please", None, ["order_tea"]),
         ("the boiler is not broken", None, ["broken_boiler"]),
         ("instead of booking a cleaner just lock up", "lock_door", None),

@@ -22,7 +22,10 @@ Language = Annotated[
 ]
 Layout = Annotated[
     str | None,
-    Option(metavar="rows|columns", help="columns reads a table that has a column of texts for each intent."),
+    Option(
+        metavar="rows|groups|columns",
+        help="Whether a table has a label in each row, once for each group, or above each column.",
+    ),
 ]
 Now = Annotated[
     str | None, Option(metavar="TIME", help="When the texts were said, in ISO 8601. By default, the present.")

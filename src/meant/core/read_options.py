@@ -11,4 +11,4 @@ class ReadOptions(TypedDict, total=False):
     language: str | None
     """The language to take from an export that has several."""
     layout: str | None
-    """`columns` for a table with a column of texts for each intent, `rows` for a text in each row."""
+    """A table's layout: `rows`, `groups` (a label once for each) or `columns` (one for each intent)."""

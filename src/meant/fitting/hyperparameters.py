@@ -73,7 +73,7 @@ class Hyperparameters:
 
     # Real messages
 
-    sure_confidences: tuple[float, float] = (0.97, 0.9)
+    sure_confidences: tuple[float, float] = (0.95, 0.75)
     """An accepted text with these confidences is not checked for typos, and for chatter.
 
     That keeps it quick.

@@ -10,6 +10,7 @@ IDIOMS = (
     r"can'?t (?:wait|complain|thank)|couldn'?t (?:agree|be)|not only|not (?:sure|certain)|isn'?t it|"
     r"(?:don'?t|do not) (?:know|forget|worry)|don'?t you)\b"
 )
+_UNDONE_BY_UN = "mute install link pair follow like pin hide ban archive"
 _NEGATOR = r"not|never|no longer|hardly|\w+n't|isnt|dont|wasnt|didnt|doesnt|no(?= good)"
 _TURN = r"(?:turn|switch|power|flip|put)(?:s|ed|ing)?"
 _UNTIL_ON = r"(?:(?! off\b| out\b| up\b| down\b)[\w' ]){0,40}?"
@@ -63,10 +64,7 @@ ACTIONS = [
     _actions("next forward", "previous rewind"),
     _actions("upload import", "download export"),
     _actions("attach", "detach"),
-    *(
-        _actions(verb, f"un{verb}")
-        for verb in ["mute", "install", "link", "pair", "follow", "like", "pin", "hide", "ban", "archive"]
-    ),
+    *(_actions(verb, f"un{verb}") for verb in _UNDONE_BY_UN.split()),
     *(_actions(verb, f"dis{verb}") for verb in ("connect", "arm")),
 ]
 
@@ -93,9 +91,12 @@ TAKES_BACK = (
 """A request to take something back is the opposite of any intent that has none of these words."""
 
 _QUESTION = r"^\W{0,9}(?:is|are|was|were|did|has|have(?= i| you| we)|what|which|when|who|where|why)\b"
+COMMANDS = (
+    f"{_UNDO}|turn|switch|set|send|transfer|pay|add|put|block|lock|book|order|play|start|call|create|buy|"
+    "change|dim|open|close|move|wake|clear"
+)
 ASKING_ABOUT = Antonyms(
-    rf"{_ASKING}(?:{_UNDO}|turn|switch|set|send|transfer|pay|add|put|block|lock|book|order|play|start|call|"
-    r"create|buy|change|dim|open|close|move|wake|clear)\b",
+    rf"{_ASKING}(?:{COMMANDS})\b",
     _QUESTION,
     r"^\W{0,9}(?:is it (?:possible|ok)|is there a(?:ny)? way|are you able|what (?:about|if)|"
     r"why (?:not|don't)|"

@@ -149,7 +149,7 @@ def _polarities(job: Job, texts: list[list[str]], centroids: Floats) -> Iterator
                     opposite = nearest
             yield Polarity(intent, antonyms, int(sides[intent]), opposite)
 
-    takes_back = re.compile(rf"\b(?:{'|'.join(REVERSALS)})\b|{antonym_words.TAKES_BACK}")
+    takes_back = re.compile(f"{REVERSALS}|{antonym_words.TAKES_BACK}")
     for intent, own in enumerate(texts):
         if sum(bool(takes_back.search(text)) for text in own) <= len(own) // 15:
             yield Polarity(intent, antonym_words.UNDOING, 1, NO_OPPOSITE)

@@ -4,61 +4,28 @@ A refusal says what the speaker does not want. A complaint ("it doesn't work") s
 no cue here.
 """
 
+from meant.fitting.messages.antonym_words import COMMANDS
 from meant.runtime.messages.refusals import RefusalCues
 
-REVERSALS = [
-    "cancel",
-    "cancelled",
-    "canceled",
-    "cancellation",
-    "cancelling",
-    "canceling",
-    "stop",
-    "abort",
-    "undo",
-    "revoke",
-    "reverse",
-    "revert",
-    "delete",
-    "remove",
-    "erase",
-    "clear",
-    "terminate",
-    "close",
-    "end",
-    "quit",
-    "unsubscribe",
-    "disable",
-    "deactivate",
-    "rid",
-    "scrap",
-    "halt",
-]
+REVERSALS = (
+    r"\b(?:cancel\w*|stop|abort|undo|revoke|reverse|revert|delete|remove|erase|clear|terminate|close|end|"
+    r"quit|unsubscribe|disable|deactivate|rid|scrap|halt)\b"
+)
+
+
+def _not_after(words: str) -> str:
+    return "".join(rf"(?<!\b{word} )" for word in words.split())
+
 
 _DONT = r"(?:don'?t|do not|dnt|do'nt|don t)"
 _ADVERB = r"(?: (?:really|actually|even|just|honestly|definitely|absolutely|simply|currently|ever|also))*"
 _LEAD_IN = r"please|pls|plz|just|and|but|so|no|nope|wait|actually|oh|ok|okay|hey|hi|now|then|kindly|um|uh|yes"
 _CLAUSE_START = rf"(?:^\W{{0,9}}|(?<=[,;:.!?(\n-])\s{{0,9}}|\b(?:{_LEAD_IN}) )"
 # After these words a negation is a condition, a question or a quotation.
-_NOT_EMBEDDED = "".join(
-    rf"(?<!\b{word} )"
-    for word in [
-        "if",
-        "when",
-        "why",
-        "that",
-        "unless",
-        "whether",
-        "what",
-        "say",
-        "saying",
-        "says",
-        "something",
-        "things",
-    ]
-)
-_I = rf"(?:{_NOT_EMBEDDED}\b(?:i|we){_ADVERB} |{_CLAUSE_START})"
-_I_AM = rf"(?:{_NOT_EMBEDDED}\b(?:i'?m|i am|we'?re|we are|i was){_ADVERB} |{_CLAUSE_START})"
+_NOT_EMBEDDED = _not_after("if when why that unless whether what say saying says something things")
+_I = rf"(?:\b(?=i|we){_NOT_EMBEDDED}(?:i|we){_ADVERB} |{_CLAUSE_START})"
+_I_AM = rf"(?:\b(?=i|we){_NOT_EMBEDDED}(?:i'?m|i am|we'?re|we are|i was){_ADVERB} |{_CLAUSE_START})"
+_NO_SUBJECT = _not_after("i we you u they it he she who that which why to")
 _WISH = r"want|wanna|need|wish|require|care (?:to|for|about)|feel like|intend|plan (?:to|on)|fancy"
 # With no subject, "don't" is an order, unless "I" or "it" was dropped or the phrase is an idiom.
 _NO_ORDER = (
@@ -66,48 +33,78 @@ _NO_ORDER = (
     r"forget|let me forget|worry\W*(?:$|,)|mind|hesitate|like|believe|seem|work|care|feel|mention it|really|"
     r"want|wanna|need"
 )
+_TROUBLE = "lost|lose|stolen|missing|broken|damaged|declined|blocked|frozen|locked|expired|hacked|late|faulty"
 
-_TROUBLE = "lost|stolen|missing|broken|damaged|declined|blocked|frozen|locked|expired|hacked|late|faulty"
-_AUXILIARY = r"(is|are|was|were|have|has|had|did)(?:n'?t| not| never)"
-
-_ENGLISH = [
-    rf"{_CLAUSE_START}((?:my|the|our|it|i|we|this)\b[\w ]{{0,30}}?) {_AUXILIARY}{_ADVERB}"
-    rf"(?= (?:been )?(?:{_TROUBLE}|lose)\b)",
-    rf"{_CLAUSE_START}no (?!thank|one\b|worr)(\w+(?: \w+)?) (?:please|needed|required|necessary|for me)\W*$",
-    rf"{_I}(?:{_DONT}|no longer|never|won'?t|will not|wouldn'?t|would not){_ADVERB} ((?:{_WISH})\b)",
-    rf"{_I}(?:didn'?t|did not|never){_ADVERB} (?:(?:mean|meant|intend(?:ed)?|want(?:ed)?) (?:for you )?to|"
-    r"(?:ask(?:ed)?|tell|told) you to|(want(?:ed)?))\b",
-    rf"{_I}{_DONT}{_ADVERB} (?:have to|think (?:i|we)(?:'ll| will)? ((?:want|need)\b))",
-    rf"{_I}(?:won'?t|will not) be (?:needing|wanting)\b",
-    rf"{_I}(?:have|got|see) no (?:need|wish|desire|intention|interest|plans?) (?:to|for|of|in)\b",
-    rf"{_I}(?:refuse to|(?:have )?decided (?:not to|against)|changed (?:my|our) minds? (?:about|on))\b",
-    rf"{_I_AM}(?:not|no longer){_ADVERB} (?:interested(?: in)?|(?:asking|looking|trying|planning|ready|"
-    r"wanting|here)(?: you)? (?:to|for|about|on)|going to|gonna)\b",
-    r"\b(?:i'?d|i would|we'?d|we would|i) (?:rather|prefer)(?: (?:that |if )?you)? (?:not|didn'?t|"
-    r"don'?t)(?: to)?\b",
-    rf"{_NOT_EMBEDDED}\b(?:you|u){_ADVERB} (?:(?:{_DONT}|no longer){_ADVERB} (?:need|have) to|needn'?t|"
-    r"need not|"
-    r"shouldn'?t(?! have)|should not(?! have)|mustn'?t|must not)\b",
-    r"\b(?:i (?:want|need|told|asked) you (?:not to|to not)|(?:can|could|would|will) (?:you|"
-    r"u)(?: please)? not)\b",
-    r"\b(?:there(?:'s| is) )?no (?:need|reason|point)(?: (?:for you )?to| for| of| in)?\b(?! (?:why|given))",
-    r"\b(?:it(?:'s| is) )?(?:not necessary|unnecessary) (?:for you )?to\b",
-    rf"{_CLAUSE_START}{_DONT}{_ADVERB} (?:bother(?: to| with)?|worry about|you dare|"
-    rf"(?!(?:{_NO_ORDER})\b))(?:\b|$)",
-    rf"{_CLAUSE_START}(?:never(?: ever)? (?!mind\b|got\b|had\b|saw\b|made\b|came\b|\w+ed\b|been\b|have\b)|"
-    r"let'?s not |let us not |refrain from |hold off(?: on)? |under no circumstances(?: should you)? )",
-    rf"{_CLAUSE_START}(?:never ?mind|forget(?= about| the| my| that))(?: about)? (?=\w)",
-    r"(?:^|(?<=[,;.!?]))\s{0,9}([\w' ]{3,60}?) (?:is|are) (?:not |no longer |un)(?:needed|necessary|"
-    r"wanted)\b",
-]
-_CONTRASTS = [
-    rf"{_CLAUSE_START}(?:instead of|rather than|not(?= (?:my|the|a|an|to)\b[^,.;!?]{{1,60}},))\b",
-    r"(?<=, )not\b(?! (?:sure|yet|now|really|at all|even|\w+ing)\b)",
-    r"\b(?:instead of|rather than|without)(?= \w+ing\b)",
-]
+# Each key is a quick test that a text must pass before the slower patterns under it are tried.
+_ENGLISH = {
+    _DONT: [
+        rf"{_CLAUSE_START}{_DONT}{_ADVERB} (?:bother(?: to| with)?|worry about|you dare|"
+        rf"(?!(?:{_NO_ORDER})\b))(?:\b|$)",
+        rf"\b(?=d){_NO_SUBJECT}{_DONT} (?=(?:{COMMANDS})\b)",
+        rf"{_I}{_DONT}{_ADVERB} (?:have to|think (?:i|we)(?:'ll| will)? ((?:want|need)\b)|"
+        r"think (?:you|u) (?:should|need to))",
+    ],
+    rf"{_WISH}|have to|should|must": [
+        rf"{_I}(?:{_DONT}|no longer|never|won'?t|will not|wouldn'?t|would not){_ADVERB} ((?:{_WISH})\b)",
+        rf"\b(?=you|u){_NOT_EMBEDDED}(?:you|u){_ADVERB} (?:(?:{_DONT}|no longer){_ADVERB} (?:need|have) to|"
+        r"needn'?t|need not|shouldn'?t(?! have)|should not(?! have)|mustn'?t|must not)\b",
+    ],
+    r"did ?n|never": [
+        rf"{_I}(?:didn'?t|did not|never){_ADVERB} "
+        r"(?:(?:mean|meant|intend(?:ed)?|want(?:ed)?)(?: for you)? to|"
+        r"(?:ask(?:ed)?|tell|told) you to|(want(?:ed)?))\b",
+    ],
+    r"be needing|be wanting": [rf"{_I}(?:won'?t|will not) be (?:needing|wanting)\b"],
+    r"no ": [
+        rf"{_I}(?:have|got|see) no (?:need|wish|desire|intention|interest|plans?) (?:to|for|of|in)\b",
+        r"\b(?:there(?:'s| is) )?no (?:need|reason(?= to| for you)|point)"
+        r"(?: (?:for you )?to| for| of| in)?\b",
+        rf"{_CLAUSE_START}no (?!thank|one\b|worr)(\w+(?: \w+)?) (?:please|needed|required|for me)\W*$",
+    ],
+    r"refuse|decided|changed": [
+        rf"{_I}(?:refuse to|(?:have )?decided (?:not to|against)|changed (?:my|our) minds? (?:about|on))\b"
+    ],
+    r"interested|asking|looking|trying|planning|ready|wanting|not here|going to|gonna": [
+        rf"{_I_AM}(?:not|no longer){_ADVERB} (?:interested(?: in)?|going to|gonna|"
+        r"(?:asking|looking|trying|planning|ready|wanting|here)(?: you)? (?:to|for|about|on))\b",
+    ],
+    r"rather|prefer": [
+        r"\b(?:i'?d|i would|we'?d|we would|i) (?:rather|prefer)(?: (?:that |if )?you)? "
+        r"(?:not|didn'?t|don'?t)(?: to)?\b"
+    ],
+    r"u not|to not|please not": [
+        r"\bi (?:want|need|told|asked) you (?:not to|to not)\b",
+        r"\b(?:can|could|would|will) (?:you|u)(?: please)? not\b",
+    ],
+    r"necessary|needed|wanted": [
+        r"\b(?:it(?:'s| is) )?(?:not necessary|unnecessary) (?:for you )?to\b",
+        r"(?:^|(?<=[,;.!?]))\s{0,9}([\w' ]{3,60}?) (?:is|are) (?:not |no longer |un)"
+        r"(?:needed|necessary|wanted)\b",
+    ],
+    r"never|s not|refrain|hold off|circumstances|forget": [
+        rf"{_CLAUSE_START}(?:never(?: ever)? (?!(?:mind|got|had|saw|made|came|\w+ed|been|have)\b)|"
+        r"let'?s not |let us not |refrain from |hold off(?: on)? |under no circumstances(?: should you)? )",
+        rf"{_CLAUSE_START}(?:never ?mind|forget(?= about| the| my| that))(?: about)? (?=\w)",
+    ],
+    # A trouble that is denied: "my card is not lost".
+    _TROUBLE: [
+        rf"{_CLAUSE_START}((?:my|the|our|it|i|we|this)\b[\w ]{{0,30}}?) (is|are|was|were|have|has|had|did)"
+        rf"(?:n'?t| not| never){_ADVERB}(?= (?:been )?(?:{_TROUBLE})\b)",
+    ],
+}
+_CONTRASTS = {
+    r"instead of|rather than|without": [
+        rf"{_CLAUSE_START}(?:instead of|rather than)\b",
+        r"\b(?:instead of|rather than|without)(?= \w+ing\b)",
+    ],
+    r",": [
+        rf"{_CLAUSE_START}not(?= (?:my|the|a|an|to)\b[^,.;!?]{{1,60}},)",
+        r"(?<=, )not\b(?! (?:sure|yet|now|really|at all|even|\w+ing)\b)",
+    ],
+}
 _ENGLISH_TRIGGER = (
-    r"instead|rather|without|"
-    r"n'?t\b|\bno\b|\bnot\b|never|refus|refrain|hold off|forget|decided|mind|unne|unwanted|n t\b"
+    r"n'?t\b|n t\b|no\b|not\b|never|refus|refrain|hold off|forget|decided|mind|unne|unwanted|instead|rather|"
+    r"without"
 )
 
 _OTHER_LANGUAGES = {
@@ -156,9 +153,8 @@ _LEFTOVERS = r"\b(?:any ?more|any longer|at all|after all|mehr)\b"
 
 
 def refusal_cues(only_english: bool) -> RefusalCues:
-    if only_english:
-        return RefusalCues(_ENGLISH_TRIGGER, _ENGLISH, _CONTRASTS, _CLAUSE_END, _LEFTOVERS, REVERSALS)
-    patterns = [*_ENGLISH, *(pattern for each in _OTHER_LANGUAGES.values() for pattern in each)]
-    return RefusalCues(
-        f"{_ENGLISH_TRIGGER}|{_OTHER_TRIGGER}", patterns, _CONTRASTS, _CLAUSE_END, _LEFTOVERS, REVERSALS
-    )
+    trigger, patterns = _ENGLISH_TRIGGER, _ENGLISH
+    if not only_english:
+        others = [pattern for each in _OTHER_LANGUAGES.values() for pattern in each]
+        trigger, patterns = f"{trigger}|{_OTHER_TRIGGER}", patterns | {f"no |{_OTHER_TRIGGER}": others}
+    return RefusalCues(trigger, patterns, _CONTRASTS, _CLAUSE_END, _LEFTOVERS, REVERSALS)

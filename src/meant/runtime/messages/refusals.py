@@ -16,7 +16,7 @@ from meant.core.arrays import Bools
 from meant.core.prediction import Slot
 from meant.runtime.deciding.rescorer import Rescorer, best_intents, score_variants
 from meant.runtime.messages.chatter import Pleasantries
-from meant.runtime.messages.words import MAX_CHARACTERS, WORD, blanked, has_words, lowered
+from meant.runtime.messages.words import MAX_CHARACTERS, blanked, compiled, has_words, lowered
 from meant.runtime.predictor import Request, Score, Scores
 from meant.runtime.storage.part import Part
 
@@ -42,44 +42,47 @@ class RefusalCues(Part, kind="refusal-cues"):
 
     trigger: str
     """A quick test that every text with a cue passes."""
-    patterns: list[str]
-    """Each matches from the start of a refusal. Its first group, if it has one, stays in the affirmative."""
-    contrasts: list[str]
+    patterns: dict[str, list[str]]
+    """Under a further quick test, patterns from the start of a refusal.
+
+    Their groups stay in the affirmative.
+    """
+    contrasts: dict[str, list[str]]
     """The same for a contrast."""
     clause_end: str
     leftovers: str
     """Words that belong to a cue and stand apart from it, such as "any more"."""
-    reversals: list[str]
+    reversals: str
     """Verbs that themselves take something back, such as "cancel"."""
 
     @cached_property
     def _trigger(self) -> re.Pattern[str]:
         return re.compile(self.trigger)
 
-    @cached_property
-    def _compiled(self) -> list[re.Pattern[str]]:
-        return [
-            re.compile(pattern)
-            for pattern in (self.clause_end, self.leftovers, *self.patterns, *self.contrasts)
-        ]
-
     def find(self, text: str) -> list[Refusal]:
         if len(text) > MAX_CHARACTERS or not self._trigger.search(lower := lowered(text)):
             return []
-        clause_end, leftovers, *patterns = self._compiled
+        cues = [
+            (cue, groups is self.contrasts)
+            for groups in (self.patterns, self.contrasts)
+            for test, patterns in groups.items()
+            if compiled(test).search(lower)
+            for pattern in patterns
+            for cue in compiled(pattern).finditer(lower)
+        ]
         found: list[Refusal] = []
-        cues = (cue for pattern in patterns for cue in pattern.finditer(lower))
-        for cue in sorted(cues, key=lambda cue: (cue.start(), -cue.end())):
+        for cue, is_contrast in sorted(cues, key=lambda each: (each[0].start(), -each[0].end())):
             if len(found) < _MAX_REFUSALS and (not found or cue.start() >= found[-1].end):
-                stop = clause_end.search(lower, cue.end(), cue.end() + _MAX_CLAUSE)
+                stop = compiled(self.clause_end).search(lower, cue.end(), cue.end() + _MAX_CLAUSE)
                 end = stop.start() if stop else min(len(text), cue.end() + _MAX_CLAUSE)
                 kept = " ".join(filter(None, [*cue.groups(), lower[cue.end() : end]]))
-                is_contrast = cue.re.pattern in self.contrasts
-                found.append(Refusal(cue.start(), end, leftovers.sub(" ", kept).strip(), is_contrast))
+                found.append(
+                    Refusal(cue.start(), end, compiled(self.leftovers).sub(" ", kept).strip(), is_contrast)
+                )
         return found
 
     def reverses(self, text: str) -> bool:
-        return not set(self.reversals).isdisjoint(WORD.findall(lowered(text)))
+        return compiled(self.reversals).search(lowered(text)) is not None
 
 
 class _Scored(NamedTuple):

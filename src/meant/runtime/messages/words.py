@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from meant.core.scripts import MARKS
 from meant.core.text import readable
@@ -11,6 +12,12 @@ Span = tuple[int, int]
 WORD = re.compile(rf"(?:[^\W_]+|[{MARKS}])++(?:'[^\W_]+)*")
 MAX_CHARACTERS = 2000
 """A longer text is a document, which is read in passages and is not rescored word by word."""
+
+
+@lru_cache(1024)
+def compiled(pattern: str) -> re.Pattern[str]:
+    """Compiles on first use, since most texts need few of a model's patterns."""
+    return re.compile(pattern)
 
 
 def lowered(text: str) -> str:

@@ -69,7 +69,7 @@ def _dev_traffic(model: Model, job: Job) -> Traffic:
     best, targets = np.concatenate([each.probabilities.argmax(axis=1) for each in scored]), job.targets(dev)
     return Traffic(
         np.concatenate([each.scope for each in scored]),
-        ~targets.any(axis=1) | targets[:, own].any(axis=1),
+        np.delete(targets, own, axis=1).sum(axis=1) == 0,
         targets[np.arange(len(dev)), best] > 0,
         np.ones(len(dev)),
     )

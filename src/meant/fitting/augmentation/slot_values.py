@@ -22,7 +22,7 @@ def with_other_values(job: Job) -> list[tuple[Example, str | None]]:
             uses.setdefault((example.intent, span.entity or span.name), []).append((example, span))
     random = Random(job.seed)
     short = [each for each in examples if not each.slots and len(each.text.split()) <= _MAX_BORROWED_WORDS]
-    made = []
+    made: list[tuple[Example, str | None]] = []
     for (intent, name), marked in uses.items():
         if lookup := job.data.lexicon.lookups.get(name):
             values = sorted(lookup.values)

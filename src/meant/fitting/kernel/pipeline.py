@@ -102,7 +102,7 @@ def _set_thresholds(learner: Learner, validated: _Validated) -> Fit:
     classifier, held_out, tested, logit_scale, scope = validated
     classifier.calibration = held_out.calibration(logit_scale)
     own = out_of_scope_columns(learner.job)
-    served = ~held_out.targets[:, own].any(axis=1)
+    served = held_out.targets[:, own].sum(axis=1) == 0
     allowances = few_shot_allowances(
         learner.job, learner.rows, held_out.take(served).decider(prior=scope), scope
     )

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -27,6 +27,7 @@ from meant.runtime.messages.words import MAX_CHARACTERS, WORD, blanked, has_word
 
 _MAX_TEXTS_AN_INTENT = 100  # enough to tell what an intent's examples are like
 _MAX_LETTERS = 48
+_MIN_REFUSING_SHARE = 0.4
 _MAX_ENGLISH_VOCABULARY = 60_000
 _ADDRESS = re.compile(r"(?<!\S)[^\s@]*+@\S+|(?:https?://|www\.)\S+")
 
@@ -118,7 +119,7 @@ def _texts_by_intent(job: Job) -> list[list[str]]:
     ]
 
 
-def _share(outcomes: Iterator[bool]) -> float:
+def _share(outcomes: Iterable[bool]) -> float:
     return float(np.mean(list(outcomes)))
 
 
@@ -130,7 +131,7 @@ def _is_refusing(texts: Sequence[str], cues: RefusalCues) -> bool:
             if len(WORD.findall(rest)) < 3:
                 return True
     says_no = [antonym_words.STATES[0].sides(text) == {-1} or cues.reverses(text) for text in texts]
-    return says_no[0] or np.mean(says_no) >= 0.4
+    return says_no[0] or _share(says_no) >= _MIN_REFUSING_SHARE
 
 
 def _polarities(job: Job, texts: list[list[str]], centroids: Floats) -> Iterator[Polarity]:

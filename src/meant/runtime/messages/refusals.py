@@ -118,13 +118,13 @@ class RefusalCheck(Rescorer, kind="refusal-check"):
         filled = [text if has_words(text) else texts[row] for row, text in variants]
         scored = score_variants(score, filled, rows, request, slots=True)
         best = best_intents(scored, request.take(rows)).tolist()
-        each = [
+        results = [
             _Scored(intent, scope) if has_words(text) else _Scored(-1, -np.inf)
             for intent, scope, (_, text) in zip(best, scored.scope.tolist(), variants, strict=True)
         ]
         first = 0
         for row, refusals in found.items():
-            whole, rest, *affirmatives = each[first : first + 2 + len(refusals)]
+            whole, rest, *affirmatives = results[first : first + 2 + len(refusals)]
             rest_scores, first = scored.take([first + 1]), first + 2 + len(refusals)
             slots = scores.get("slots", row) or ()
             if all(refusal.is_contrast for refusal in refusals):

@@ -19,6 +19,7 @@ from meant.runtime.storage.part import File
 from meant.runtime.text import unigram
 
 _MIN_AGREEMENT = 0.99
+_MIN_AGREEMENT_ALL_INT8 = 0.995  # higher, since the next choice is still mostly int8
 _LARGE_VOCABULARY = 100_000  # tokens; such a table is most of a model's size, and of its time to open
 
 
@@ -59,9 +60,9 @@ def build_encoder(
     exact.baseline = _mean_cosine(expected[: len(sentences)])
     # The input of a layer's last product has the largest outliers, so it is the first to stay in fp32.
     even = {name: seen for name, seen in ranges.items() if not name.endswith(".active")}
-    for attempt in (ranges, even):
+    for attempt, min_agreement in ((ranges, _MIN_AGREEMENT_ALL_INT8), (even, _MIN_AGREEMENT)):
         encoder = replace(exact, graph=graph(attempt))
-        if _agreement(encoder.encode(sequences).pooled, expected) >= _MIN_AGREEMENT:
+        if _agreement(encoder.encode(sequences).pooled, expected) >= min_agreement:
             return encoder
     log.info("%s runs in fp32, because int8 would change its vectors too much.", conventions.name)
     return exact

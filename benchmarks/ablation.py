@@ -22,6 +22,7 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "no few-shot boost": {"few_shot_boost": 0},
     "one n-gram weight": {"ngram_weights": (0.3, 0.3)},
     "no n-grams": {"ngram_weights": (0, 0)},
+    "n-grams of single rows too": {"min_ngram_rows": 1},
     "no nonsense": {"nonsense_target": 1e-6},
     "no logit adjustment": {"logit_adjustment": 0},
     "no size allowance": {"size_allowance": 0},

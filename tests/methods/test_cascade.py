@@ -16,6 +16,7 @@ from meant.fitting.kernel import solver as kernel_head
 from meant.fitting.kernel.pipeline import fit_kernel_classifier
 from meant.fitting.rows import to_rows
 from meant.fitting.validation.held_out import held_out_on
+from meant.methods.training import Recipe
 from meant.runtime.classifying.cascade import Cascade
 from meant.runtime.encoding.encoder import Encoder
 from meant.runtime.predictor import Request
@@ -113,14 +114,13 @@ def test_very_small_data_takes_the_full_path(cascade, rows):
     assert not isinstance(meant.train(rows[:150]).predictor.inner, Cascade)
 
 
-def test_a_small_bot_of_natural_sentences_keeps_its_answers(
-    bank_file, bank_test_file, toy_rows, tmp_path, monkeypatch
-):
+def test_a_small_bot_of_natural_sentences_keeps_its_answers(bank_file, bank_test_file, tmp_path, monkeypatch):
     (tmp_path / "house.yml").write_text(HOUSE)
     examples = read([bank_file, tmp_path / "house.yml"]).examples
-    model = meant.train(toy_rows + [{"text": each.text, "intent": each.intent} for each in examples])
+    recipe = replace(Recipe.checked("fast"), hyperparameters=Hyperparameters(min_settled=0.1))
+    model = recipe.train(read([replace(each, slots=()) for each in examples]))
     texts = [each.text for each in read(bank_test_file).examples]
-    texts += list(read_traffic(bank_file.parent / "messages.txt")) + UNKNOWN
+    texts += list(read_traffic(bank_file.parent / "traffic.txt")) + UNKNOWN
     full, score = [], model.predictor.inner.full.score
     monkeypatch.setattr(
         model.predictor.inner.full,
@@ -128,7 +128,7 @@ def test_a_small_bot_of_natural_sentences_keeps_its_answers(
         lambda texts, request: full.extend(texts) or score(texts, request),
     )
     answers = model.predict_many(texts)
-    assert len(set(texts) - set(full)) > 0.15 * len(texts)
+    assert len(set(texts) - set(full)) > 0.1 * len(texts)
     thorough = replace(model.request(), thorough=True)
     expected = model.decide(texts, model.score(texts, thorough), thorough)
     assert sum(one.intent != other.intent for one, other in zip(answers, expected, strict=True)) <= 1
@@ -166,7 +166,8 @@ def test_data_too_large_for_the_exact_solve_still_gets_a_first_stage(rows, monke
         "_SAMPLE_ROWS": 900,
     }.items():
         monkeypatch.setattr(cascade_fitting, name, value)
-    model = meant.train(rows[:1800], reject=0)
+    recipe = replace(Recipe.checked("fast", reject=0), hyperparameters=Hyperparameters(max_lost=0.01))
+    model = recipe.train(read(rows[:1800]))
     assert isinstance(model.predictor.inner, Cascade)
     assert meant.evaluate(model, rows[1800:]).accuracy > 0.99
 

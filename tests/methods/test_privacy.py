@@ -28,6 +28,11 @@ def test_the_kept_buckets_are_the_same_whatever_the_secrets(toy_rows, method):
     assert kept.idf.tolist() == also_kept.idf.tolist()
 
 
+def test_a_name_in_one_row_cannot_be_chained_together(toy_rows):
+    ngrams = next(meant.train([*toy_rows, {"text": "ask Zquillvord", "intent": "music"}]).parts(Ngrams))
+    assert np.isin(ngrams.hasher.count(["zquillvord"]).buckets, ngrams.buckets).mean() < 0.4
+
+
 def test_trying_every_pin_finds_nothing(toy_rows):
     pins = [f"{number:04}" for number in range(10_000)]
 

@@ -13,6 +13,8 @@ class Hyperparameters:
     """Small enough for a training sentence to get its intent, large enough to survive a wrong label."""
     ngram_weights: tuple[float, float] = (0.3, 0.8)
     """The n-grams' share of the kernel. The second suits noisy text, and is taken where it wins clearly."""
+    min_ngram_rows: int = 2
+    """An n-gram of a single row adds nothing to the encoder, and could spell out a name in that row."""
     overlapping_ngram_weight: float = 1.5
     """Intents that overlap mostly follow single words, and their centroids are too alike to help."""
     centroid_weight: float = 0.45
@@ -73,11 +75,10 @@ class Hyperparameters:
 
     # Real messages
 
-    sure_confidences: tuple[float, float] = (0.95, 0.75)
-    """An accepted text with these confidences is not checked for typos, and for chatter.
-
-    That keeps it quick.
-    """
+    sure_confidence: float = 0.95
+    """An accepted text with this confidence is not checked for typos or pleasantries, which saves time."""
+    story_confidence: float = 0.75
+    """The same for stories, which take a pass for each clause."""
     common_word_share: float = 0.3
     """The commonest part of the encoder's vocabulary. Correcting such a word would turn "car" into "card"."""
     real_word_gain: float = 0.1

@@ -13,19 +13,23 @@ from meant.runtime.text.ngrams import Hasher, Ngrams
 
 _MAX_WEIGHTS = 12_000_000  # buckets times score columns, a byte each
 _MIN_BUCKETS = 20_000
-_MIN_DF = 1
 
 
-def fit_ngrams(texts: Sequence[str], columns: int) -> Ngrams:
-    """Keeps the commonest buckets, as many as the weights for `columns` scores have room for."""
+def fit_ngrams(texts: Sequence[str], columns: int, min_rows: int = 1, public: Sequence[str] = ()) -> Ngrams:
+    """Keeps the commonest buckets, as many as the weights for `columns` scores have room for.
+
+    A bucket must stand in `min_rows` of the texts, or in one of the `public` ones, which hold no secret.
+    """
     hasher = Hasher()
-    frequency = np.zeros(hasher.buckets, np.int32)
-    for batch in batches(texts, len):
-        np.add.at(frequency, hasher.count(batch).buckets, np.int32(1))
-    seen = (frequency >= _MIN_DF).nonzero()[0]
+    own, shared = np.zeros((2, hasher.buckets), np.int32)
+    for counts, counted in ((own, texts), (shared, public)):
+        for batch in batches(counted, len):
+            np.add.at(counts, hasher.count(batch).buckets, np.int32(1))
+    frequency, total = own + shared, len(texts) + len(public)
+    seen = ((own >= min_rows) | (shared > 0)).nonzero()[0]
     room = max(_MAX_WEIGHTS // columns, _MIN_BUCKETS)
     kept = seen[np.argsort(-frequency[seen], kind="stable")[:room]]
-    idf = np.log((1 + len(texts)) / (1 + np.pad(frequency[kept], (0, 1), constant_values=1))) + 1
+    idf = np.log((1 + total) / (1 + np.pad(frequency[kept], (0, 1), constant_values=1))) + 1
     return Ngrams(hasher, kept.astype(np.int32), idf.astype(np.float32))
 
 

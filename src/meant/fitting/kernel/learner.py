@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from meant.core.arrays import Floats
+from meant.core.text import canonical
 from meant.fitting.augmentation.augmenter import Augmenter
 from meant.fitting.job import Job
 from meant.fitting.kernel.ridge import MAX_EXACT_ROWS
@@ -19,6 +20,7 @@ from meant.runtime.classifying.classifier import Classifier
 from meant.runtime.encoding.encoder import Encoder
 
 _FOLDS = 5
+_MAX_LISTED_VALUES = 400
 _MAX_TRAINING_ROWS = 5000  # of a fold's classifier
 _ENOUGH_HELD_OUT = 1200
 
@@ -41,9 +43,16 @@ class Learner:
         """Groups near-duplicates, builds the n-gram vocabulary, and chooses the kernel."""
         rows = with_near_duplicates_grouped(to_rows(job.data.examples, job.intents))
         augmenter = Augmenter(job, rows)
-        known = rows.plus(augmenter.fixed).plus(augmenter.varied)
-        solver = KernelSolver(encoder, fit_ngrams([*known.texts, *unlabelled], known.targets.shape[1]), job)
-        solver.tune(known)
+        listed = [canonical(value) for each in job.data.lexicon.lookups.values() for value in each.values]
+        listed = listed[:: len(listed) // _MAX_LISTED_VALUES + 1]
+        ngrams = fit_ngrams(
+            [*rows.texts, *unlabelled],
+            rows.targets.shape[1],
+            job.hyperparameters.min_ngram_rows,
+            public=augmenter.fixed.texts + listed,
+        )
+        solver = KernelSolver(encoder, ngrams, job)
+        solver.tune(rows.plus(augmenter.fixed).plus(augmenter.varied))
         return cls(job, rows, augmenter, solver)
 
     def solve(self, by_class: bool) -> Solved:

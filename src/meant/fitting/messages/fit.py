@@ -48,7 +48,7 @@ def fit_rescorers(job: Job, encoder: Encoder, decider: Decider, centroids: Float
             _alphabet(vocabulary),
             {word: meant for word, meant in CHAT_SPELLINGS.items() if not vocabulary.public_words.get(word)},
             int(size * hyper.common_word_share),
-            hyper.sure_confidences[0],
+            hyper.sure_confidence,
             hyper.real_word_gain,
         ),
         ChatterFilter(
@@ -56,7 +56,8 @@ def fit_rescorers(job: Job, encoder: Encoder, decider: Decider, centroids: Float
             vocabulary,
             courtesies,
             decider.threshold(hyper.typical_share),
-            hyper.sure_confidences[1],
+            hyper.sure_confidence,
+            hyper.story_confidence,
             hyper.new_word_share,
             hyper.story_gap,
             hyper.story_gain,

@@ -108,6 +108,8 @@ class ChatterFilter(Rescorer, kind="chatter-filter"):
     typical_scope: float
     """A confident text with this scope is like the examples as it stands."""
     sure_confidence: float
+    story_confidence: float
+    """With these confidences, an accepted text is not checked for pleasantries, or for stories."""
     new_word_share: float
     """A clause may be a story if this share of its words stands in no example."""
     story_gap: float
@@ -118,29 +120,34 @@ class ChatterFilter(Rescorer, kind="chatter-filter"):
     effect = "Leaving out the chatter round the request"
 
     def rescore(self, texts: Sequence[str], scores: Scores, request: Request, score: Score) -> None:
-        before = best_intents(scores, request)
-        is_typical = scores.scope >= self.typical_scope
-        is_sure = (scores.probabilities.max(axis=1) >= self.sure_confidence) & (
-            scores.scope >= request.threshold
-        )
-        is_sure &= is_typical | ~self.courtesies[before]
-        plain = {}
-        for row, sure in enumerate(is_sure.tolist()):
+        before, confidences = best_intents(scores, request), scores.probabilities.max(axis=1)
+        is_greeting = self.courtesies[before] & (scores.scope < self.typical_scope)
+        confidences = np.where(is_greeting | (scores.scope < request.threshold), 0, confidences).tolist()
+        plain = {
+            row: kept
+            for row, text in enumerate(texts)
             # A signature's name must not become a slot, however sure the intent is.
-            if (not sure or scores.get("slots", row)) and len(texts[row]) <= MAX_CHARACTERS:
-                plain[row] = self.pleasantries.without(texts[row])
-        plain = {row: text for row, text in plain.items() if has_words(text)}
-        unsure = {row: text for row, text in plain.items() if not is_sure[row]}
-
-        found = [(row, text, 0.0) for row, text in unsure.items() if text != texts[row]]
-        found += [(row, text, self.story_gain) for row, text in self._without_stories(unsure, request, score)]
+            if (confidences[row] < self.sure_confidence or scores.get("slots", row))
+            and len(text) <= MAX_CHARACTERS
+            and has_words(kept := self.pleasantries.without(text))
+        }
+        found = [
+            (row, text, 0.0)
+            for row, text in plain.items()
+            if text != texts[row] and confidences[row] < self.sure_confidence
+        ]
+        unsure = {row: text for row, text in plain.items() if confidences[row] < self.story_confidence}
+        stories = self._without_stories(unsure, is_greeting, request, score)
+        found += [(row, text, self.story_gain) for row, text in stories]
         if found:
             variants = score_variants(
                 score, [text for _, text, _ in found], [row for row, _, _ in found], request
             )
-            reached = np.where(self.courtesies[before] & ~is_typical, -np.inf, scores.scope)
+            reached = np.where(is_greeting, -np.inf, scores.scope)
+            is_courtesy = self.courtesies[variants.probabilities.argmax(axis=1)]
             for at, (row, _, cost) in enumerate(found):
-                if variants.scope[at] - cost > reached[row]:
+                # What is left once a story is gone must be a request, or the story was the request.
+                if variants.scope[at] - cost > reached[row] and not (cost and is_courtesy[at]):
                     reached[row] = variants.scope[at] - cost
                     scores.put([row], variants.take([at]))
         has_changed = best_intents(scores, request) != before
@@ -152,11 +159,14 @@ class ChatterFilter(Rescorer, kind="chatter-filter"):
         retag(score, [plain[row] for row in stale], stale, scores, request)
 
     def _without_stories(
-        self, texts: dict[int, str], request: Request, score: Score
+        self, texts: dict[int, str], is_greeting: Bools, request: Request, score: Score
     ) -> list[tuple[int, str]]:
         """Those texts that have clauses on another subject, with these blanked out."""
         parted = {row: spans for row, text in texts.items() if len(spans := clauses(text)) > 1}
-        suspects = {row: [self._is_new(texts[row][a:b]) for a, b in spans] for row, spans in parted.items()}
+        suspects = {
+            row: [is_greeting[row] or self._is_new(texts[row][a:b]) for a, b in spans]
+            for row, spans in parted.items()
+        }
         found = [
             (row, blanked(texts[row], compress(spans, suspects[row])))
             for row, spans in parted.items()

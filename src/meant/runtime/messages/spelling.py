@@ -18,6 +18,7 @@ _LONGEST = 24
 _PLAIN_WORD = re.compile(
     rf"(?<![\w{MARKS}@/'#])(?<!\w\.)(?:[^\W\d_{UNSPACED}]|[{MARKS}]){{1,{_LONGEST}}}+(?![\w{MARKS}@/]|['.]\w)"
 )
+_ENDING = re.compile(r"(?<=\w{4})(?:ed|ing|ly|(?<!s)s)$")  # a vocabulary lacks many inflected forms
 _STRETCHED = re.compile(r"(.)\1{2,}")
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _KEYS = {
@@ -111,6 +112,7 @@ class SpellingCorrector(Rescorer, kind="spelling-corrector"):
         if word in self.chat_spellings:
             return self.chat_spellings[word], False
         rank = known.rank(word)
+        is_real = rank is not None or known.rank(_ENDING.sub("", word)) is not None
         if len(word) < 2 or known.count(word) or (rank is not None and rank < self.common_rank):
             return None
         edits = dict(sorted(self._edits(word), key=lambda edit: edit[1]))
@@ -118,8 +120,8 @@ class SpellingCorrector(Rescorer, kind="spelling-corrector"):
             each: chance * count**0.5 for each, chance in edits.items() if (count := known.count(each))
         }
         if likelihoods:
-            return max(likelihoods, key=likelihoods.__getitem__), rank is not None
-        if rank is not None or len(word) < 4:
+            return max(likelihoods, key=likelihoods.__getitem__), is_real
+        if is_real or len(word) < 4:
             return None
         ranked = {each: chance / place for each, chance in edits.items() if (place := known.rank(each))}
         common = max(ranked, key=ranked.__getitem__, default=None)

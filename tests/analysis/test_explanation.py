@@ -48,7 +48,7 @@ def test_a_rejection_says_what_came_closest_and_what_would_let_it_through(bank):
 
 
 def test_a_long_text_is_narrowed_down_within_a_budget(tfidf, monkeypatch):
-    monkeypatch.setattr(explanation, "_CHARACTERS_TO_READ", 20_000)
+    monkeypatch.setattr(explanation, "_BYTES_TO_READ", 20_000)
     text = "zz " * 80 + "umbrella" + " qq" * 80
     words = meant.explain(tfidf, text).words
     assert words[0].text == "umbrella"

@@ -24,9 +24,9 @@ h1 {{ font-size: 1.5rem; margin-bottom: 0; }}
 h2 {{ font-size: 1.15rem; margin-top: 2rem; }}
 .table {{ overflow-x: auto; }}
 table {{ border-collapse: collapse; }}
-th, td {{ border-bottom: 1px solid var(--line); padding: .3rem 1.5rem .3rem 0; text-align: left;
+th, td {{ border-bottom: 1px solid var(--line); padding: .3rem min(1.5rem, 2vw) .3rem 0; text-align: left;
   vertical-align: top; }}
-td:first-child {{ min-width: 12rem; overflow-wrap: anywhere; }}
+td:first-child {{ min-width: 9rem; overflow-wrap: anywhere; }}
 .figures :is(th, td):not(:first-child) {{ text-align: right; font-variant-numeric: tabular-nums; }}
 .verdict {{ border-left: 4px solid; padding: .4rem .8rem; font-size: 1.1rem; }}
 .better {{ color: var(--good); }}

@@ -1,4 +1,4 @@
-# The server alone. Mount a trained model at /model: see docs/deploying.md.
+# The server alone. Mount a trained model at /model: see docs/guides/deploying.md.
 FROM python:3.13-slim
 
 COPY pyproject.toml README.md LICENSE /source/

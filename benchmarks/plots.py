@@ -28,7 +28,7 @@ def early() -> None:
 
 def speed() -> None:
     """A contender that did not learn the whole set has no height: it is in a strip of its own."""
-    results = recorded("speed")
+    results = recorded("speed-0.1.0")
     runs = {name: results[key] for name in CONTENDERS if (key := f"banking77 {name}") in results}
     unscored = [name for name in runs if "accuracy" not in runs[name]]
     heights = [6, len(unscored) + 0.2] if unscored else [1]

@@ -1,4 +1,4 @@
-"""Draws SNOiC's sweeps for docs/papers.md from the recorded results."""
+"""Draws SNOiC's sweeps for docs/how-it-works/papers.md from the recorded results."""
 
 from dataclasses import asdict
 

@@ -11,27 +11,47 @@ from typer.main import get_command
 
 import meant
 import meant.data
+import meant.values
+from meant.analysis.changes import Changes
 from meant.analysis.checking import DataCheck
 from meant.analysis.comparison import Comparison
 from meant.analysis.evaluation import Evaluation
 from meant.analysis.explanation import Explanation
 from meant.cli import COMMANDS, build_app
 from meant.core import errors, limits
+from meant.core.context import Context
 from meant.runtime.long_texts.reader import Reader
 from meant.sklearn import IntentClassifier
+from meant.traffic.discovery import Discovery, Group
 
 ROOT = Path(__file__).parents[1]
-REFERENCE = (ROOT / "docs" / "reference.md").read_text("utf-8")
+REFERENCE = "\n".join(page.read_text("utf-8") for page in sorted(ROOT.glob("docs/reference/*.md")))
 OPTIONS = {
     name: [each.opts for each in command.params if each.param_type_name == "option"]
     for name, command in get_command(build_app([])).commands.items()
 }
+MODEL_METHODS = ("predict", "predict_many", "embed", "reader", "save")
+RESULTS = [
+    meant.Prediction,
+    meant.Slot,
+    Evaluation,
+    Changes,
+    DataCheck,
+    Explanation,
+    Comparison,
+    Discovery,
+    Group,
+]
 CALLS = {
     **{f"meant.{name}": getattr(meant, name) for name in meant.__all__ if name.islower()},
     **{f"meant.data.{name}": getattr(meant.data, name) for name in meant.data.__all__ if name.islower()},
-    **{f"Model.{name}": getattr(meant.Model, name) for name in ("predict", "predict_many", "reader", "save")},
+    **{
+        f"meant.values.{name}": getattr(meant.values, name) for name in meant.values.__all__ if name.islower()
+    },
+    **{f"Model.{name}": getattr(meant.Model, name) for name in MODEL_METHODS},
     **{f"Reader.{name}": member for name, member in vars(Reader).items() if not name.startswith("_")},
     "meant.sklearn.IntentClassifier": IntentClassifier,
+    "IntentClassifier.fit": IntentClassifier.fit,
 }
 
 
@@ -63,11 +83,18 @@ def test_each_call_has_its_parameters(name):
     assert f"`{name}{inspect.Signature(bare)}`" in REFERENCE
 
 
-@pytest.mark.parametrize(
-    "result", [meant.Prediction, meant.Slot, Evaluation, DataCheck, Explanation, Comparison]
-)
+@pytest.mark.parametrize("result", RESULTS)
 def test_each_result_lists_its_members(result):
     assert last_cell(result.__name__) == {field.name for field in dataclasses.fields(result)}
+
+
+@pytest.mark.parametrize("result", [meant.Prediction, meant.Slot, Context])
+def test_each_member_of_a_prediction_and_a_context_is_explained(result):
+    cells = re.findall(
+        r"^\| (`[^|]*)", (ROOT / "docs/reference/prediction.md").read_text("utf-8"), re.MULTILINE
+    )
+    explained = {name for cell in cells for name in re.findall(r"`(\w+)`", cell)}
+    assert {field.name for field in dataclasses.fields(result)} - explained == set()
 
 
 def test_every_class_extra_and_variable_is_named():
@@ -88,4 +115,4 @@ def test_each_limit_is_stated(name):
     if name.endswith("_BYTES"):
         power = (value.bit_length() - 1) // 10
         spelled = f"{value >> 10 * power} {' KMG'[power]}B"
-    assert re.search(rf" {spelled}(?!,?\d)", (ROOT / "docs" / "limits.md").read_text("utf-8"))
+    assert re.search(rf" {spelled}(?!,?\d)", (ROOT / "docs/reference/limits.md").read_text("utf-8"))

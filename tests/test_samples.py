@@ -29,7 +29,7 @@ from meant.cli.options import parse_settings
 from meant.methods.training import Recipe
 from tests.llm.fake import FakeServer
 from tests.server.conftest import Server
-from tests.test_docs import PAGES, ROOT
+from tests.test_docs import PAGES, ROOT, page_name
 
 NEURAL = [each["name"] for each in meant.list_methods() if each["extra"] == "neural"]
 NOT_RUN = re.compile(
@@ -169,7 +169,7 @@ def reader(tmp_path, trained):
 
 
 @pytest.mark.filterwarnings("ignore:.*found in sys.modules:RuntimeWarning")
-@pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=page_name)
 def test_the_samples_work(page, reader):
     for language, block in blocks(page):
         getattr(reader, language)(block)

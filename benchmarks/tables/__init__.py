@@ -1,7 +1,7 @@
 """The docs' tables, made from the recorded results.
 
 A page has `<!-- table: NAME -->` and `<!-- end -->` round a table. The function `NAME` renders it, in the
-module here that is named after the page: `readme` for README.md, `long_texts` for docs/long-texts.md.
+module here that is named after the page: `readme` for README.md, `long_texts` for long-texts.md.
 """
 
 import re
@@ -15,7 +15,7 @@ _MARKED = re.compile(r"(<!-- table: (\w+) -->).*?(<!-- end -->)", re.DOTALL)
 
 def pages() -> list[Path]:
     """Those that have a marked table."""
-    every = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    every = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
     return [page for page in every if _MARKED.search(page.read_text(encoding="utf-8"))]
 
 

@@ -1,6 +1,7 @@
-"""The tables of docs/benchmarks.md."""
+"""The tables of docs/how-it-works/benchmarks.md."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from benchmarks.common import recorded
@@ -24,37 +25,158 @@ SETS = {
     "trec6-asr/train": ("trec6-asr", "85.3, label embedding"),
     "atis-asr/train": ("atis-asr", "95.1, label embedding"),
 }
+MESSAGE_COLUMNS = {
+    "clean": "Clean texts",
+    "typos": "With typos",
+    "chatter": "With chatter",
+    "refusals obeyed": "Refusals taken as requests",
+}
+_SMALL_BOTS = {"banking77/train-10": "banking77, 770 rows", "snips/train-70": "snips, 490 rows with slots"}
+_SERVERS = {
+    "meant": "`meant serve`",
+    "meant, a worker a core": "`meant serve`, a worker for each core",
+    "ST+LR on loop": "ST+LR in an `async def` route",
+    "ST+LR on threads": "ST+LR in a `def` route",
+}
 _OURS = ("fast", "tfidf", "embedding")
 _BEST_OF_TEXTOIR = {"banking77": (77.0, 83.7, 86.5), "clinc150": (84.5, 88.9, 90.5)}
 
 
-def speeds() -> dict[str, dict[str, Any]]:
-    runs = recorded("speed").items()
+def speeds(results: str = "speed") -> dict[str, dict[str, Any]]:
+    """Each contender's figures on banking77. One results file holds one run, so its ratios are fair."""
+    runs = recorded(results).items()
     return {run.removeprefix("banking77 "): figures for run, figures in runs if run.startswith("banking77 ")}
 
 
-def lead_over(peer: str, figure: str) -> str:
-    """How many times better `fast` is."""
-    ours, theirs = speeds()["fast"][figure], speeds().get(peer, {}).get(figure)
-    if figure == "accuracy" or theirs is None:
+def ratio(ours: dict[str, Any], theirs: dict[str, Any], figure: str) -> str:
+    """How many times better our figure is."""
+    if figure == "accuracy" or figure not in ours or figure not in theirs:
         return ""
-    return f"{ours / theirs if figure == 'texts a second' else theirs / ours:.1f}×"
+    times = theirs[figure] / ours[figure]
+    return f"{1 / times if figure == 'texts a second' else times:.1f}×"
+
+
+def speed_cell(figures: dict[str, Any], figure: str) -> str:
+    return SPEED_COLUMNS[figure][1](figures[figure]) if figure in figures else ""
+
+
+def _speed_table(runs: dict[str, dict[str, Any]]) -> str:
+    rows = [
+        [_shown(name), *(speed_cell(runs[name], key) for key in SPEED_COLUMNS)]
+        for name in sorted(runs, key=lambda name: -runs[name].get("texts a second", 0))
+    ]
+    rows += [
+        [f"**`fast` against {peer}**", *(ratio(runs["fast"], runs[peer], key) for key in SPEED_COLUMNS)]
+        for peer in ("ST+LR", "OpenVINO")
+        if {"fast", peer} <= runs.keys()
+    ]
+    return table(["", *(title for title, _ in SPEED_COLUMNS.values())], rows)
+
+
+def _shown(contender: str) -> str:
+    return f"`{contender}`" if contender in _OURS else contender
 
 
 def speed() -> str:
-    runs = sorted(speeds().items(), key=lambda run: -run[1]["texts a second"])
-    rows = [
+    return _speed_table(speeds())
+
+
+def speed_of_more_peers() -> str:
+    return _speed_table(speeds("speed-0.1.0"))
+
+
+def small_bot_rows() -> list[list[str]]:
+    """For each small bot and figure: their names, the figures of `fast` and ST+LR, and the ratio."""
+    runs = recorded("small-bots")
+    return [
+        [name, SPEED_COLUMNS[key][0], speed_cell(ours, key), speed_cell(peer, key), ratio(ours, peer, key)]
+        for bot, name in _SMALL_BOTS.items()
+        if (ours := runs.get(f"{bot} fast")) and (peer := runs.get(f"{bot} ST+LR"))
+        for key in ("texts a second", "one text ms")
+    ]
+
+
+def small_bots() -> str:
+    return table(["Bot", "Figure", "`fast`", "ST+LR", "Ratio"], small_bot_rows(), 2)
+
+
+def serving() -> str:
+    runs = recorded("serving")
+    rows = (
         [
-            f"`{name}`" if name in _OURS else name,
-            *(show(figures[key]) if key in figures else "" for key, (_, show) in SPEED_COLUMNS.items()),
+            name,
+            f"{busy['requests_per_second']:,.0f}",
+            *(f"{busy[key]:,.0f}" for key in ("p50_ms", "p99_ms", "failed")),
+            f"{alone['p50_ms']:.1f}",
         ]
-        for name, figures in runs
+        for key, name in _SERVERS.items()
+        if (busy := runs.get(f"{key}, 32 clients")) and (alone := runs.get(f"{key}, 1 client"))
+    )
+    return table(["Server", "Requests a second", "p50, ms", "p99, ms", "Failed", "p50, one client, ms"], rows)
+
+
+def server_memory() -> str:
+    megabytes = recorded("serving").get("memory", {}).get("megabytes")
+    rows = [[megabytes[0], megabytes[-1], min(megabytes), max(megabytes)]] if megabytes else []
+    return table(["First reading, MB", "Last", "Lowest", "Highest"], rows, 0)
+
+
+def robustness_rows(figures: Iterable[str]) -> list[list[str]]:
+    runs = recorded("robustness")
+    return [
+        [name, _shown(contender), *(percent(run.get(key)) for key in figures)]
+        for name in ("banking77", "clinc150")
+        for contender in ("fast", "ST+LR", "Rasa")
+        if (run := runs.get(f"{name} {contender}"))
     ]
+
+
+def robustness() -> str:
+    columns = MESSAGE_COLUMNS | {"lost to the refusal check": "Clean texts lost to the refusal check"}
+    return table(["Set", "Model", *columns.values()], robustness_rows(columns), 2)
+
+
+def several_intents() -> str:
+    figures = {
+        ("mixsnips fast", "all intents right"): ["mixsnips", "`--split`", "All intents right"],
+        ("nlupp-banking fast", "micro f1"): ["nlupp-banking", "A multi-label model", "Micro F1"],
+    }
+    runs = recorded("robustness")
+    rows = ([*cells, percent(runs[run][key])] for (run, key), cells in figures.items() if run in runs)
+    return table(["Set", "Way", "Figure", "%"], rows, 3)
+
+
+def learning() -> str:
+    rows = (
+        [
+            re.sub(r"--\w+( [\d.]+)?", r"`\g<0>`", name.split(" ", 1)[1].capitalize()),
+            percent(run["accuracy"]),
+            percent(run["answers right"]),
+            f"{run['calibration error']:.3f}",
+            f"{run['reject']:g}",
+        ]
+        for name, run in recorded("learning").items()
+    )
+    return table(
+        ["Trained on", "Accuracy", "Answers that are right", "Calibration error", "`--reject`"], rows
+    )
+
+
+def ablation() -> str:
+    accuracies = {tuple(name.split(": ")): run["accuracy"] for name, run in recorded("ablation").items()}
+    tasks = [task for task, variant in accuracies if variant == "defaults"]
+
+    def change(task: str, variant: str) -> str:
+        if (task, variant) not in accuracies:
+            return ""
+        return f"{100 * (accuracies[task, variant] - accuracies[task, 'defaults']):+.1f}".replace("-", "−")
+
+    rows = [["Defaults", *(percent(accuracies[task, "defaults"]) for task in tasks)]] if tasks else []
     rows += [
-        [f"**`fast` against {peer}**", *(lead_over(peer, key) for key in SPEED_COLUMNS)]
-        for peer in ("ST+LR", "OpenVINO")
+        [variant.capitalize(), *(change(task, variant) for task in tasks)]
+        for variant in sorted({variant for _, variant in accuracies} - {"defaults"})
     ]
-    return table(["", *(title for title, _ in SPEED_COLUMNS.values())], rows)
+    return table(["Variant", *tasks], rows)
 
 
 def encoder() -> str:
@@ -72,26 +194,6 @@ def encoder() -> str:
     return table(["Texts a second", "Encoder, GOPS", *peaks, "Share of the highest peak, %"], rows, 0)
 
 
-def cascade() -> str:
-    def change(share: float | None) -> str:
-        return "" if share is None else f"{100 * share:+.2f}".replace("-", "−").replace("+0.00", "0")
-
-    rows = (
-        [
-            name,
-            percent(run["skipped"], 0) if len(run) > 1 else "no cascade",
-            *(change(run.get(key)) for key in ("accuracy", "recall", "f1")),
-            *(
-                f"{run[key]:.3f}" if key in run else ""
-                for key in ("calibration error", "calibration error, full")
-            ),
-        ]
-        for name, run in recorded("cascade").items()
-    )
-    changes = ["In-scope accuracy", "Out-of-scope recall", "Macro F1"]
-    return table(["Set", "Skip the encoder, %", *changes, "Calibration error", "Of the full path"], rows)
-
-
 def scale() -> str:
     runs = sorted(recorded("scale").values(), key=lambda run: (run["intents"], run["rows"]))
     rows = (
@@ -106,22 +208,9 @@ def scale() -> str:
     return table(["Rows", "Intents", "Core-seconds", "Each row, ms", "Peak GB", "Accuracy, %"], rows, 0)
 
 
-def features() -> str:
-    def cell(run: dict[str, Any], way: str) -> str:
-        times = [run.get(f"{size} {way} seconds") for size in ("small", "large")]
-        return " / ".join(f"{each:.{1 if each >= 1 else 2 if each >= 0.1 else 3}f}" for each in times if each)
-
-    ways = ("Python", "command", "HTTP")
-    rows = (
-        [name, run["set"], f"{run['small']:,} / {run['large']:,}", *(cell(run, way) for way in ways)]
-        for name, run in recorded("features").items()
-    )
-    return table(["Feature", "Set", "Rows", "Python", "Command", "HTTP"], rows, 2)
-
-
 def intents() -> str:
     runs = recorded("accuracy") | {
-        f"banking77/train {peer}": speeds()[peer] for peer in ("ST+LR", "fastText")
+        f"banking77/train {peer}": speeds("speed-0.1.0")[peer] for peer in ("ST+LR", "fastText")
     }
     rows = (
         [
@@ -133,7 +222,7 @@ def intents() -> str:
         ]
         for key, (name, published) in SETS.items()
     )
-    header = ["`fast`", "ST+LR", "fastText", "Calibration error", "In-scope rows turned away, %"]
+    header = ["`fast`", "ST+LR", "fastText", "Calibration error", "In-scope rows rejected, %"]
     return table(["Set", "Highest published", *header], rows, 2)
 
 
@@ -176,33 +265,16 @@ def open_intents() -> str:
 
 
 def label_names() -> str:
-    def cells(run: dict[str, Any]) -> list[str]:
-        return [
-            percent(run["accuracy"]),
-            f"{run['calibration error']:.2f}",
-            percent(run["in-scope rejected"]),
-        ]
-
     runs = recorded("few-labels")
     names = {"00 examples": "0", "00 examples, unlabelled": "0, with `--unlabelled`"}
     names |= {f"{count:02} examples": str(count) for count in (1, 2, 5, 10)}
+    sets = ("banking77", "clinc150")
     rows = (
-        [
-            name,
-            *cells(runs[f"banking77 {key}"]),
-            *cells(runs[f"clinc150 {key}"]),
-            percent(runs[f"clinc150 {key}"]["out-of-scope recall"]),
-        ]
-        for key, name in names.items()
+        [name, *(percent(runs[f"{each} {key}"]["accuracy"]) for each in sets)] for key, name in names.items()
     )
-    sets = ["banking77", "Error", "Away", "clinc150", "Error", "Away"]
-    return table(["Examples an intent", *sets, "Out-of-scope recall"], rows)
+    return table(["Examples an intent", *sets], rows)
 
 
-def several_intents() -> str:
-    runs = recorded("multi-label")
-    rows = (
-        [name.capitalize(), *(percent(runs[name][key]) for key in ("micro f1", "macro f1", "exact"))]
-        for name in ("singles", "unseen pairs", "all")
-    )
-    return table(["Test texts", "Micro F1", "Macro F1", "All intents right"], rows)
+def wrong_labels() -> str:
+    rows = ([name, percent(run["found"])] for name, run in recorded("wrong-labels").items())
+    return table(["Set", "Flipped labels found, %"], rows)

@@ -1,4 +1,4 @@
-"""The tables of docs/best.md."""
+"""The tables of docs/how-it-works/best.md."""
 
 from benchmarks.common import recorded
 from benchmarks.papers import Run

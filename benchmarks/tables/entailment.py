@@ -1,4 +1,4 @@
-"""The tables of docs/entailment.md."""
+"""The tables of docs/how-it-works/entailment.md."""
 
 from benchmarks.common import recorded
 from benchmarks.tables import percent, table
@@ -22,7 +22,7 @@ def accuracy() -> str:
         rows.append(
             [title, run["texts"], *shares, f"{run['mean_confidence']:.2f}", percent(run["turned_away"])]
         )
-    header = ["`nli` accuracy", "Pipeline accuracy", "Agreement", "Mean confidence", "Turned away"]
+    header = ["`nli` accuracy", "Pipeline accuracy", "Agreement", "Mean confidence", "Rejected"]
     return table(["Set", "Texts", *header], rows)
 
 

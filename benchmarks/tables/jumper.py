@@ -1,4 +1,4 @@
-"""The tables of docs/jumper.md."""
+"""The tables of docs/how-it-works/jumper.md."""
 
 from benchmarks.common import recorded
 from benchmarks.tables import percent, table
@@ -23,6 +23,6 @@ def simulation() -> str:
         accuracies = (percent(run[each]) for each in ("optimum", "rule_accuracy", "accuracy"))
         shares = (percent(run[each], 0) for each in ("best_step", "top_word_is_cue"))
         rows.append([chance, round(run["best_lead"]), *accuracies, *shares])
-    rule = ["Best lead", "Best rule, expected", "Best rule, these texts"]
+    rule = ["Best margin", "Best rule, expected", "Best rule, these texts"]
     ours = ["Jumper", "Stops where the rule does", "Top word is a cue"]
     return table(["Chance of going on", *rule, *ours], rows, text_columns=0)

@@ -1,4 +1,4 @@
-"""The table of docs/long-texts.md."""
+"""The table of docs/guides/long-texts.md."""
 
 from benchmarks.common import recorded
 from benchmarks.tables import percent, table

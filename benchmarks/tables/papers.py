@@ -1,4 +1,4 @@
-"""The tables of docs/papers.md. The papers' own figures are in results/published.json."""
+"""The tables of docs/how-it-works/papers.md. The papers' own figures are in results/published.json."""
 
 from dataclasses import replace
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The tables of docs/scaling.md."""
+"""The tables of docs/guides/scaling.md."""
 
 from benchmarks.common import recorded
 from benchmarks.tables import table

@@ -1,4 +1,4 @@
-"""The tables of docs/values.md."""
+"""The tables of docs/guides/values.md."""
 
 from benchmarks.common import recorded
 from benchmarks.tables import percents, table
@@ -24,3 +24,8 @@ def accuracy() -> str:
             rows.append([title, group, ours["rows"], scores[0], *halves, *scores[1:]])
     header = ["Corpus", "Values", "Rows", "meant", "First half", "Second half", "Duckling", "dateparser"]
     return table(header, rows, text_columns=2)
+
+
+def speed() -> str:
+    times = recorded("values").get("milliseconds a sentence", {})
+    return table(["Parser", "Milliseconds a sentence"], ([name, f"{ms:.2f}"] for name, ms in times.items()))

@@ -65,6 +65,21 @@ def test_every_word_maps_back_to_what_was_typed(text):
         start += len(word) + 1
 
 
+def test_offsets_after_a_long_run_of_marks():
+    text = "a" + "\u0323\u0301" * 50_000 + " Rome"
+    normalized = canonical(text)
+    start, end = Offsets(text, normalized).in_text(len(normalized) - 4, len(normalized))
+    assert text[start:end] == "Rome"
+
+
+def test_a_long_row_gives_few_pieces():
+    text = "go to Rome" + " so" * 30_000
+    job = Job(Dataset([Example(text, "go", (Span(6, 10, "city"),))]), ["go"])
+    rows, units = select_rows(annotate(job), seed=0)
+    assert units < 1000
+    assert sum(len(row.marks) for row in rows) == 1
+
+
 def test_offsets_inside_a_decomposed_word():
     text = "  " + normalize("NFD", "é서울로")
     start, end = Offsets(text, canonical(text)).in_text(1, 3)

@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 import meant
 from meant.core.errors import DataError
 from meant.runtime.predictor import Request
+from meant.runtime.slots import explain_matches
 from tests.slots.marked import found, row, rows, train
 
 SENTENCES = Path(__file__).with_name("bank_sentences.yml")
@@ -189,13 +190,15 @@ def test_the_folder_holds_no_slot_text(bank_folder):
         ("fly to Oslo in steerage", [("target", "Oslo")]),
         ("cancel booking QQ-5555", [("code", "QQ-5555")]),
         ("cancel booking qq-5555", [("code", "qq-5555")]),
-        ("hello, QQ-5555", []),
-        ("hello Blue Heron, about #42", [("airline", "Blue Heron"), ("ticket", "#42")]),
-        ("hello QQ-55556", []),
+        ("is Blue Heron about #42", [("airline", "Blue Heron"), ("ticket", "#42")]),
     ],
 )
 def test_lists_patterns_and_context(travel, text, slots):
     assert found(travel[0], text, intents=["fly"] if "fl" in text else None) == slots
+
+
+def test_a_pattern_matches_whole_numbers_only(travel):
+    assert [note.text for note in explain_matches(travel[0], "cancel QQ-55556 and QQ-5555")] == ["QQ-5555"]
 
 
 def test_a_long_lookup_is_exact(travel):

@@ -185,5 +185,5 @@ def _tag_set(rows: Sequence[Marked], labels: list[Label], intent_count: int) -> 
     is_multi_label = any(row.intents[1:] for row in rows)
     of_intent[:, of_none & (is_multi_label | ~of_intent.any(axis=0))] = True
     if sum(bool(row.expected) for row in rows) >= _ENOUGH_CONTEXTS:
-        return TagSet(labels, of_intent, bonus=0.0)  # the examples show how often a reply answers
+        return TagSet(labels, of_intent, bonus=1.0)  # the examples show how often a reply answers
     return TagSet(labels, of_intent)

@@ -107,7 +107,7 @@ class _Augmenter:
         """One value or a list of them, each after its separator."""
         rng, label = self._rng, phrase.label
         value = self._sampler.draw(label) if rng.random() < _SWAPPED_SHARE else phrase.value
-        has_determiner = label in self._nouns and rng.random() < _DETERMINER_SHARE
+        has_determiner = label in self._nouns and rng.random() < _DETERMINER_SHARE * self._sampler.scarcity
         values = [(rng.choice(english.DETERMINERS) + " " if has_determiner else "", value)]
         while label in self._separators and rng.random() < _LIST_SHARE:
             values.append((rng.choice(self._separators[label]), self._sampler.draw(label)))
@@ -115,10 +115,10 @@ class _Augmenter:
 
     def _noise(self) -> str:
         """A sentence of random words, or the network would take any unknown word for a value."""
-        return " ".join(self._sampler.random_text(self._rng.randint(2, 5))).capitalize()
+        return " ".join(self._sampler.random_text(self._rng.randint(3, 6))).capitalize()
 
     def _opening(self) -> str:
-        if self._is_english and self._rng.random() < _NOISE_SHARE:
+        if self._is_english and self._rng.random() < _NOISE_SHARE * self._sampler.scarcity:
             return self._noise() + ". "
         has_filler = self._is_english and self._rng.random() < _FILLER_SHARE / 2
         return self._rng.choice(english.FILLERS_BEFORE) + " " if has_filler else ""
@@ -129,7 +129,7 @@ class _Augmenter:
             return f" {rng.choice(self._fillers)}".replace(" ,", ",")
         if (chance := rng.random()) >= _PUNCTUATED_SHARE + _CONTINUED_SHARE:
             return ""
-        if self._is_english and chance < _NOISE_SHARE:
+        if self._is_english and chance < _NOISE_SHARE * self._sampler.scarcity:
             return ". " + self._noise()
         goes_on = self._sequels and chance < _CONTINUED_SHARE
         return rng.choice(".?!") + (" " + rng.choice(rng.choice(self._sequels)) if goes_on else "")

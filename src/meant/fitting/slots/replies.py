@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from meant.fitting.slots import english
 from meant.fitting.slots.annotation import Annotation, Mark, Marked
@@ -51,8 +52,17 @@ def made_up_replies(
         after += rng.choice("..!?") * (rng.random() < _PUNCTUATED_SHARE)
         return asked(before + value + after, (Mark(len(before), len(before + value), label),), label)
 
+    def joint_reply(one: int, other: int) -> Marked:
+        first, second = sampler.draw(one), sampler.draw(other)
+        text = f"{first} {second}"
+        marks = Mark(0, len(first), one), Mark(len(first) + 1, len(text), other)
+        row = asked(text, marks, one)
+        return replace(row, expected=rng.choice(((one, other), (one, other), (one,), (other,))))
+
     fewest, most = _REPLIES_A_LABEL
     replies = [reply(label) for label in labels * min(max(_REPLIES // len(labels), fewest), most)]
+    pairs = [pair for pair in sampler.neighbours if pair[0] != pair[1]]
+    replies += [joint_reply(*rng.choice(pairs)) for _ in range(most if pairs else 0)]
     values = {key_of(row.text[mark.start : mark.end]) for row in rows for mark in row.marks}
     usual = english.NON_ANSWERS if annotation.is_english else ()
     for texts, is_asked in ((usual, True), ([*usual, *_plain_words(rows)], False)):

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
-from itertools import dropwhile
+from itertools import dropwhile, pairwise
 
 from meant import values
 from meant.core.dataset import Lexicon
@@ -21,6 +21,7 @@ _FREE_TEXT_SHARE = 0.7
 _RANDOM_TEXT_SHARE = 0.5
 _ANY_WORD_SHARE = 0.3
 _FEW_VALUES = 20
+_FEW_SPANS = 100  # with more, the examples show the shapes of values better than made-up ones do
 _ENOUGH_SINGLE_WORDS = 15
 _LONGEST_FREE_TEXT = 6
 _FOREIGN_SHARE = 0.2
@@ -63,10 +64,23 @@ class ValueSampler:
         self._words = {
             name: [word for value in self._marked[name] for word in value.split()]
             for name, own in marked.items()
-            if name not in closed and len(set(own)) >= _MIN_OPEN_VALUES
+            if name not in closed and (len(set(own)) >= _MIN_OPEN_VALUES or any(map(str.istitle, own)))
         }
         """The words of each open type: one that takes values which no list has."""
-        self._novelty = {name: _novelty(marked[name]) for name in self._words}
+        self.scarcity = min(_FEW_SPANS / (sum(map(len, marked.values())) or 1), 1)
+        """From 1 with few examples down to 0: how much made-up text should add to them."""
+        self._novelty = {name: self.scarcity * _novelty(marked[name]) for name in self._words}
+        self.neighbours = sorted(
+            {
+                (one.label, other.label)
+                for row in rows
+                for one, other in pairwise(row.marks)
+                if row.text[one.end : other.start] == " "
+                and not (annotation.kinds[one.label] or annotation.kinds[other.label])
+            }
+        )
+        """The labels that follow each other with no word between, as a first and a last name do."""
+        self._abutting = {label for pair in self.neighbours if pair[0] != pair[1] for label in pair}
         self._sentences = [own for row in rows if (own := _plain_words(row.text))] or [["it"]]
         self._any_words = sorted(word for word in words if word[3:] and word.isascii()) or self._sentences[0]
         self._shape_of, self._foreign = cache(self._shape), cache(self._foreign_values)
@@ -126,14 +140,14 @@ class ValueSampler:
                 chosen = [*dropwhile(english.FUNCTION_WORDS.__contains__, chosen[:-1]), chosen[-1]]
             value = " ".join(word.capitalize() if is_name else word for word in chosen)
         elif rng.random() < _RESHAPED_SHARE * novelty and value[0].lower() != value[0].upper():
-            is_one_word = len(words) == len(marked) >= _ENOUGH_SINGLE_WORDS
+            is_one_word = label in self._abutting or len(words) == len(marked) >= _ENOUGH_SINGLE_WORDS
             shapes = _NAME_SHAPES if is_name else _NOUN_SHAPES
             shape = rng.choice([shape for shape in shapes if not (is_one_word and " " in shape)])
             parts = [self._word(words) for _ in range(3)]
             if not is_name and self._annotation.is_english:  # two known nouns in a row are rather a list
                 parts[0] = rng.choice(self._any_words)
             value = shape.format(*(word.capitalize() if is_name else word for word in parts))
-        elif rng.random() < 0.5:
+        elif rng.random() >= novelty:
             return value
         return value.lower() if rng.random() < _LOWERED_SHARE else value
 

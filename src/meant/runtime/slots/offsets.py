@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from operator import itemgetter
 from unicodedata import combining, normalize
 
-from meant.core.text import canonical, readable
+from meant.core.text import composed, readable
 
 _WORD = re.compile(r"\S+")
 
@@ -18,7 +18,7 @@ class Offsets:
         self._starts: Sequence[int] = range(len(normalized))
         self._ends: Sequence[int] = range(1, len(normalized) + 1)
         if text != normalized:
-            self._starts, self._ends = _sources(readable(text))
+            self._starts, self._ends = _sources(readable(text), normalized)
 
     def in_text(self, start: int, end: int) -> tuple[int, int]:
         """A span of `normalized`, not empty, as a span of `text`."""
@@ -34,22 +34,24 @@ def overlapping(spans: Sequence[tuple[int, int, *tuple[object, ...]]], start: in
     return range(bisect_right(spans, start, key=itemgetter(1)), bisect_left(spans, end, key=itemgetter(0)))
 
 
-def _sources(text: str) -> tuple[list[int], list[int]]:
+def _sources(text: str, normalized: str) -> tuple[list[int], list[int]]:
     starts: list[int] = []
     ends: list[int] = []
-    for word in _WORD.finditer(text):
+    for word, composed_word in zip(_WORD.finditer(text), normalized.split(), strict=False):
         start, end = word.span()
         if ends:
             starts.append(ends[-1])
             ends.append(start)
-        if word[0].isascii() or canonical(word[0]) == word[0]:
+        if word[0] == composed_word:
             starts += range(start, end)
             ends += range(start + 1, end + 1)
             continue
-        for cluster in _clusters(word[0]):
-            size = len(canonical(cluster))
+        sizes = [(len(cluster), len(composed(cluster))) for cluster in _clusters(word[0])]
+        if sum(size for _, size in sizes) != len(composed_word):  # a long run of marks is composed in pieces
+            sizes = [(end - start, len(composed_word))]
+        for length, size in sizes:
             starts += [start] * size
-            start += len(cluster)
+            start += length
             ends += [start] * size
     return starts, ends
 
@@ -61,7 +63,7 @@ def _clusters(word: str) -> Iterator[str]:
         character = word[position]
         if not combining(normalize("NFD", character)[0]):
             piece = word[start:position]
-            if canonical(piece + character) == canonical(piece) + canonical(character):
+            if composed(piece + character) == composed(piece) + composed(character):
                 yield piece
                 start = position
     yield word[start:]

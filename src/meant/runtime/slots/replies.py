@@ -28,7 +28,7 @@ class BareReplies(Part, kind="bare-replies"):
     reply_intents: list[int]
     """The intents whose examples are often bare values, such as `inform`. They never count as clear."""
     max_words: int = 4
-    max_intent_probability: float = 0.9
+    max_intent_probability: float = _CLEAR_INTENT
     min_confidence: float = 0.7
     """A value that fits two slots gives neither of them this much."""
 

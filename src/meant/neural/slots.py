@@ -12,11 +12,14 @@ from meant.core.arrays import Ints
 from meant.core.dataset import Example
 from meant.core.text import canonical
 from meant.fitting.job import Job
+from meant.fitting.slots import fit_tagger
 from meant.fitting.slots.annotation import Marked, annotate, unit_tags
 from meant.fitting.slots.augmentation import augment
+from meant.fitting.slots.calibration import PRIOR, fit_calibration
 from meant.fitting.slots.value_sampling import ValueSampler
 from meant.neural.backbone import DROPOUT, Tokens, to_numpy
 from meant.neural.corpus import Corpus
+from meant.runtime.encoding.encoder import Encoder
 from meant.runtime.slots.contract import Tagger
 from meant.runtime.slots.scorers import LinearScorer, MeanScorer
 from meant.runtime.slots.tagger import SlotTagger
@@ -129,7 +132,15 @@ def averaged(tuned: SlotTagger | None, other: Tagger | None) -> Tagger | None:
     assert isinstance(tuned.scorer, LinearScorer)
     assert other.scorer
     weights = tuned.scorer.weights
-    std = np.concatenate([weights * (layer in tuned.layers) for layer in other.layers])
-    scorer = MeanScorer([other.scorer, replace(tuned.scorer, weights=std)])
+    padded = np.concatenate([weights * (layer in tuned.layers) for layer in other.layers])
+    scorer = MeanScorer([other.scorer, replace(tuned.scorer, weights=padded)])
     transitions = [each.transitions for each in (tuned, other) if each.transitions is not None]
     return replace(other, scorer=scorer, transitions=np.sum(transitions, axis=0) / 2)
+
+
+def calibrated_average(tuned: SlotTagger | None, job: Job, encoder: Encoder) -> Tagger | None:
+    """`averaged` with a new tagger of `fast`'s, and calibrated as a whole on the job's dev rows."""
+    tagger = averaged(tuned, fit_tagger(job, encoder))
+    if tuned and isinstance(tagger, SlotTagger):
+        tagger.calibration = fit_calibration(tagger, job, encoder, PRIOR)
+    return tagger

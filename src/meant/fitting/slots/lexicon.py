@@ -139,7 +139,7 @@ def _checked(lexicon: SlotLexicon, annotation: Annotation, vocabulary: Vocabular
 
     evidence = [_Evidence(entity) for entity in lexicon.entities]
     closed = [(index, each) for index, each in enumerate(evidence) if each.entity.closed]
-    intents = [annotation.tags.of_intent[:, entity.labels].any(axis=1) for entity in lexicon.entities]
+    intents = [annotation.tags.intents_with(entity.labels) for entity in lexicon.entities]
     for batch in batches(annotation.rows, lambda row: len(row.text)):
         found = lexicon.matches(Units([row.text for row in batch]), drop_patterns)
         for row, matches in zip(batch, found, strict=True):
@@ -188,7 +188,7 @@ class _Evidence:
         if self.entity.gives_slots and (kept := [key for key in unwanted if key not in vetoed]):
             log.warning(
                 "%s: %r matches %s, which the example does not mark as that slot. Such matches will be "
-                "slots. Mark it, or narrow the pattern or lookup.",
+                "slots. Mark it, or list the name under hints so that the words around a match decide.",
                 self.places[kept[0]],
                 self.entity.name,
                 reprlib.repr(kept[0]),

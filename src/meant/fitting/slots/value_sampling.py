@@ -154,7 +154,7 @@ class ValueSampler:
     def _foreign_values(self, label: int) -> list[str]:
         """The short values of open slots that share no intent with this one: a surname can be a city."""
         tags = self._annotation.tags
-        is_near = tags.of_intent[tags.of_intent[:, label]].any(axis=0)
+        is_near = tags.allowed(tags.intents_with([label])[None])[0]
         types = {each.value_type for each, near in zip(tags.labels, is_near, strict=True) if not near}
         spellings = (value for name in sorted(types & self._words.keys()) for value in self._marked[name])
         return [value for value in spellings if value.count(" ") < 2 and value.replace(" ", "").isalpha()]

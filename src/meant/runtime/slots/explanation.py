@@ -38,7 +38,6 @@ def explain_matches(model: "Model", prediction: Prediction | str) -> list[MatchN
         return []
     text, intent = canonical(answer.text), answer.ranking[0].intent
     rows = [model.intents.index(each) for each in answer.intents or [intent]]
-    allowed = tagger.tags.of_intent[rows].any(axis=0)
     offsets = Offsets(answer.text, text)
 
     def note(match: Match, whole: Match) -> MatchNote:
@@ -55,7 +54,7 @@ def explain_matches(model: "Model", prediction: Prediction | str) -> list[MatchN
             reason = "The examples leave this value unmarked at least as often as they mark it."
         elif match.strength == Strength.HINT:
             reason = "The list has it in capitals, and the text does not."
-        elif not entity.fills_slot(match.strength, allowed[entity.labels].any()):
+        elif not entity.fills_slot(match.strength, bool(tagger.tags.intents_with(entity.labels)[rows].any())):
             reason = f"No example of the intent {intent} has a slot for {entity.name}."
         elif rivals:
             reason = f"The slot {rivals[0].name} ({rivals[0].text!r}) overlaps it, and takes precedence."

@@ -44,7 +44,7 @@ class Precedence(Part, kind="slot-precedence"):
     ) -> list[Candidate]:
         """One text's slots, in order and without overlap. Of overlapping `matches` the earlier one wins."""
         slots: list[Candidate | None] = list(tagged)
-        holders = [-1] * max(each.end for each in (*tagged, *matches))
+        holders = [-1] * max([slot.end for slot in tagged] + [match.end for match in matches])
         for index, (start, end, *_) in enumerate(tagged):
             holders[start:end] = [index] * (end - start)
         final: set[int] = set()

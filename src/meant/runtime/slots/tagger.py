@@ -83,7 +83,7 @@ class SlotTagger(Tagger, kind="slot-tagger"):
         return list(map(self._slots, texts, normalized, found))
 
     def could_tag(self, normalized: Sequence[str], intents: Ints, request: Request) -> Bools:
-        could: Bools = self.tags.of_intent.any(axis=1)[intents]
+        could: Bools = np.any(self.tags.of_intent[intents], axis=1)
         could |= np.array([bool(request.context(row).expected_slots) for row in range(len(could))], bool)
         if self.lexicon and self.lexicon.has_global and len(others := np.flatnonzero(~could)):
             units = Units([normalized[position] for position in others.tolist()], self.by_letter)
@@ -110,7 +110,7 @@ class SlotTagger(Tagger, kind="slot-tagger"):
         if expected is not None and probabilities is not None:
             replies = expected & may_be_replies(texts, probabilities)[:, None]
         found: list[list[Candidate]] = [[] for _ in texts]
-        is_open = allowed.any(axis=1) | bool(self.lexicon and self.lexicon.has_global)
+        is_open = np.any(allowed, axis=1) | bool(self.lexicon and self.lexicon.has_global)
         if not (rows := is_open.nonzero()[0].tolist()):
             return found
         if len(rows) < len(texts):
@@ -160,7 +160,7 @@ class SlotTagger(Tagger, kind="slot-tagger"):
     ) -> list[list[ValueSpan]]:
         if not (features := self.value_features):
             return [[]] * len(texts)
-        wanted = allowed.take(features.labels, axis=1).any(axis=1).tolist()
+        wanted = np.any(allowed.take(features.labels, axis=1), axis=1).tolist()
         return [
             features.spans(text, context.locale) if is_wanted else []
             for text, context, is_wanted in zip(texts, contexts, wanted, strict=True)
@@ -203,8 +203,9 @@ class SlotTagger(Tagger, kind="slot-tagger"):
         slots = []
         for start, end, index, confidence, _ in found:
             label, spelling = self._labels[index], normalized[start:end]
-            value = self.synonyms and self.synonyms.value(label.value_type, spelling)
-            value = value or (self.lexicon and self.lexicon.value(spelling, index))
+            value = self.synonyms.value(label.value_type, spelling) if self.synonyms else None
+            if self.lexicon and not value:
+                value = self.lexicon.value(spelling, index)
             if offsets:
                 start, end = offsets.in_text(start, end)
             surface = text[start:end]

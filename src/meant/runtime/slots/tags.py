@@ -1,6 +1,6 @@
 """BIO tags. Tag 0 is outside any slot; `2k + 1` begins a slot with label `k`, and `2k + 2` continues it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -52,6 +52,10 @@ class TagSet(Part, kind="tag-set"):
             axis=1, keepdims=True
         )
         return allowed if expected is None else allowed | expected
+
+    def intents_with(self, labels: Sequence[int]) -> Bools:
+        """For each intent, whether it has one of these labels."""
+        return np.any(self.of_intent[:, labels], axis=1)
 
     def named(self, names: Iterable[str]) -> list[int]:
         """The labels that have one of these names."""

@@ -170,6 +170,7 @@ def test_value_slots_need_no_example_and_no_tagger(with_values):
 def test_a_bare_number_fills_an_expected_value_slot(with_values):
     assert parsed(with_values, "40") == {}
     assert parsed(with_values, "40", expected_slots=["money"])["money"]["value"] == 40
+    assert parsed(with_values, "4 people", expected_slots=["time"]) == {}
 
 
 def test_an_unknown_kind_is_rejected(toy_rows):

@@ -103,17 +103,22 @@ class ValueParser(Refiner, kind="value-parser"):
 
     def _fill_expected(self, prediction: Prediction, names: Sequence[str], options: dict[str, Any]) -> None:
         """A reply that is nothing but a value fills the one expected slot of its kind: "50" as money."""
-        from meant.values import parse
+        from meant import values
 
-        text = prediction.text
-        if len(text) > _LONGEST_VALUE or any(slot.name in names for slot in prediction.slots):
+        text, slots = prediction.text, prediction.slots
+        if len(text) > _LONGEST_VALUE or any(slot.name in names for slot in slots):
             return
-        readings = {name: parse(text, self.kinds[name], **options) for name in names if name in self.kinds}
-        if len(fitting := [name for name, parsed in readings.items() if parsed]) == 1:
-            start, end = len(text) - len(text.lstrip()), len(text.rstrip(" \t\r\n.!?"))
-            if slots := prediction.slots:
-                start, end = slots[0].start, max(slot.end for slot in slots)
-            kept = [slot for slot in slots if slot.name in self.value_slots]
+        kinds = {name: self.kinds[name] for name in names if name in self.kinds}
+        readings = {name: values.parse(text, kind, **options) for name, kind in kinds.items()}
+        if len(fitting := [name for name, parsed in readings.items() if parsed]) != 1:
+            return
+        found = values.spans(text, locale=options["locale"])
+        whole = len(text) - len(text.lstrip()), len(text.rstrip(" \t\r\n.!?")), "number"
+        start, end, kind = found[0] if len(found) == 1 else whole
+        is_bare_number = kind == "number" and (start, end) == whole[:2]
+        kept = [slot for slot in slots if slot.name in self.value_slots]
+        # "4 people" is no time, and a date that the tagger found is no time of day.
+        if is_bare_number or (kind == kinds[fitting[0]] and len(kept) == len(slots)):
             prediction.slots = [_slot(fitting[0], text, start, end, readings[fitting[0]]), *kept]
 
 

@@ -1,6 +1,8 @@
 import http.client
 import json
+import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -12,6 +14,8 @@ import pytest
 
 import meant
 from tests.llm.fake import FakeServer, by_shared_words
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
 def until(condition):
@@ -36,8 +40,8 @@ class Reply(NamedTuple):
 class Server:
     """The real command, on a free port of this machine."""
 
-    def __init__(self, arguments, log_file, env=None):
-        command = [sys.executable, "-m", "meant", "serve", *map(str, arguments), "--port", "0"]
+    def __init__(self, arguments, log_file, env=None, port=0):
+        command = [sys.executable, "-m", "meant", "serve", *map(str, arguments), "--port", str(port)]
         self._log_file = log_file
         with log_file.open("w") as log:
             self.process = subprocess.Popen(command, stdout=log, stderr=log, env=env)
@@ -93,8 +97,8 @@ class Server:
 def serve(tmp_path_factory):
     servers = []
 
-    def serve(*arguments, env=None):
-        servers.append(Server(arguments, tmp_path_factory.mktemp("server") / "log", env))
+    def serve(*arguments, env=None, port=0):
+        servers.append(Server(arguments, tmp_path_factory.mktemp("server") / "log", env, port))
         return servers[-1]
 
     yield serve
@@ -150,3 +154,40 @@ def token():
 @pytest.fixture(scope="session")
 def guarded(serve, toy_folder, token):
     return serve(toy_folder, "--token", token)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=60_000)
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not chromium:
+        missing = pytest.fail if os.environ.get("CI") else pytest.skip
+        missing("These tests need Chromium on PATH. On Debian: apt-get install chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=[*QUIET, "--disable-gpu"])
+
+
+@pytest.fixture
+def page(browser):
+    """Fails a test whose page raises, breaks its own policy, or asks another host for anything."""
+    context, faults = browser.new_context(viewport={"width": 1280, "height": 900}), []
+    page = context.new_page()
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on(
+        "console",
+        lambda entry: (
+            entry.type == "error"
+            and "Failed to load resource" not in entry.text
+            and faults.append(entry.text)
+        ),
+    )
+    page.on(
+        "request",
+        lambda sent: sent.url.startswith(("http://127.0.0.1:", "file:", "blob:")) or faults.append(sent.url),
+    )
+    yield page
+    assert page.locator("img").count() == 0
+    context.close()
+    assert faults == []

@@ -2,10 +2,8 @@
 
 from playwright.sync_api import expect
 
-from tests.server.test_page import browser, page  # noqa: F401 (fixtures)
 
-
-def test_the_reference_asks_for_the_token_and_keeps_it_out_of_the_address(page, guarded, token):  # noqa: F811
+def test_the_reference_asks_for_the_token_and_keeps_it_out_of_the_address(page, guarded, token):
     page.goto(f"{guarded.url}/docs?token=wrong")
     page.fill("#token", "still wrong")
     page.keyboard.press("Enter")

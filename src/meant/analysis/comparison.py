@@ -67,7 +67,8 @@ class Contest:
                     folder = Path(scratch) / "model"
                     result, model, pairs = self._measure(name, entry, folder)
                     if with_views:
-                        models[name] = describe(name, model) | {"views": build_views(model, self.test, pairs)}
+                        views = build_views(model, self.test, pairs, trained_on=0, for_report=True)
+                        models[name] = describe(name, model) | {"views": views}
                     if observer:
                         observer(entry.recipe, result, model, folder)
                 answers[name] = pairs

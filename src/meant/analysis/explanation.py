@@ -82,8 +82,10 @@ def explain_text(
     reject: float | None = None,
     top: int = DEFAULT_TOP,
     context: Context = NO_CONTEXT,
+    split: bool = False,
 ) -> Explanation:
-    (prediction,) = model.predict_many([{"text": text, "context": context}], reject=reject, top=top)
+    given = {"text": text, "context": context}
+    (prediction,) = model.predict_many([given], reject=reject, top=top, split=split)
     if is_blank(text):
         return Explanation(prediction, [], [], None)
     nearest = neighbours.nearest(text, _NEAREST) if neighbours else []

@@ -47,7 +47,7 @@ def count_trained_on(model: Model, examples: Sequence[Example], called: str) -> 
     if (seen := trained_on(model, [example.text for example in examples[::step]])) is None:
         return None
     count = round(seen.mean() * len(examples))
-    if seen.mean() >= (_NOTABLE_SHARE if model.encoder else _NOTABLE_SHARE_BY_NGRAMS):
+    if is_notable(model, seen.mean()):
         log.warning(
             "%s was trained on %s of these %s, so its figures are too high. Evaluate on other texts.",
             called,
@@ -55,6 +55,11 @@ def count_trained_on(model: Model, examples: Sequence[Example], called: str) -> 
             counted(len(examples), "row"),
         )
     return count
+
+
+def is_notable(model: Model, share: float) -> bool:
+    """Whether having been trained on this share of some rows is enough to flatter a model's figures."""
+    return bool(share >= (_NOTABLE_SHARE if model.encoder else _NOTABLE_SHARE_BY_NGRAMS))
 
 
 def _at_a_centre(model: Model, head: GraphHead, texts: Sequence[str]) -> Bools | None:

@@ -1,19 +1,15 @@
 """What the workbench and the reports show of a model on labelled examples, as plain JSON values."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import chain, islice, zip_longest
 from random import Random
 from typing import Any
 
-import numpy as np
-
 from meant.analysis.evaluation import Pair, found_intents, is_right, joined, summarise
-from meant.analysis.explanation import exact_request
 from meant.analysis.keywords import marking_words
 from meant.analysis.neighbours import Neighbours
-from meant.core.batches import batches
+from meant.analysis.overlap import is_notable
+from meant.analysis.threshold_sweep import ThresholdSweep
 from meant.core.dataset import OUT_OF_SCOPE, Example
 from meant.core.metrics import share
 from meant.core.text import is_blank
@@ -21,9 +17,9 @@ from meant.runtime.model import Model
 
 _MAP_POINTS = 1_500
 _WORDS_AN_INTENT = 6
-_MISTAKES_A_CELL = 50
-_CHARACTERS_SHOWN = 400
-_REJECT_SHARES = [step / 100 for step in range(51)]
+_CHARACTERS_ON_MAP = 200
+_SHARES = [0, 0.001, 0.002, 0.005, *(step / 100 for step in (*range(1, 51), *range(55, 91, 5)))]
+_SHARES_IN_A_REPORT = [0, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.7]
 
 
 def describe(name: str, model: Model) -> dict[str, Any]:
@@ -41,17 +37,60 @@ def describe(name: str, model: Model) -> dict[str, Any]:
 
 
 def build_views(
-    model: Model, examples: Sequence[Example], pairs: Sequence[Pair], early: bool = False
+    model: Model,
+    examples: Sequence[Example],
+    pairs: Sequence[Pair],
+    *,
+    trained_on: int | None,
+    reject: float | None = None,
+    early: bool = False,
+    for_report: bool = False,
 ) -> dict[str, Any]:
-    """The map and the words come from `examples`, and all else from `pairs`."""
+    """The map and the words come from `examples`, and all else from `pairs`, which were answered at `reject`.
+
+    `trained_on` is how many of those rows the model learned. A report has no model to ask when its slider
+    moves, so it gets the figures for each stop under `steps`.
+    """
+    own = model.decider.reject if reject is None else reject
+    tested = [example for example, _ in pairs]
     filled = [example for example in examples if not is_blank(example.text)]
-    return {
-        "evaluation": summarise(pairs, bool(model.summary.slots)).to_dict(),
-        "seen_in_training": _looks_like_training(model, [example for example, _ in pairs]),
-        "cells": _cells(pairs),
+    unknown = {intent for example in tested for intent in example.intents}.difference(model.intents)
+    views = figures_of(pairs, own, bool(model.summary.slots)) | {
+        "rows": [{"text": each.text, "label": _label(each.intents), "place": each.place} for each in tested],
+        "trained_on": trained_on,
+        "is_flattered": trained_on is not None and is_notable(model, trained_on / len(tested)),
+        "unknown": {
+            "intents": sorted(unknown),
+            "rows": sum(not unknown.isdisjoint(example.intents) for example in tested),
+        },
         "words": marking_words(filled, _WORDS_AN_INTENT),
         "map": _map(model, filled) if filled else [],
-        "trade": [] if model.predictor.remote else _trade(model, [example for example, _ in pairs], early),
+        "trade": [],
+        "most_accurate": None,
+        "steps": [],
+    }
+    if model.predictor.remote:
+        return views
+    sweep, owned = ThresholdSweep(model, pairs, early), [] if own is None else [own]
+    trade = [sweep.shares_at(each) for each in sorted({*_SHARES, *owned})]
+    best = max(trade, key=lambda step: (step["accuracy"], step["reject"] == own))["reject"]
+    stops = sorted({*_SHARES_IN_A_REPORT, best} - {own}) if for_report else []
+    steps = [figures_of(sweep.pairs_at(each), each, with_slots=False) for each in stops]
+    return views | {"trade": trade, "most_accurate": best, "steps": steps}
+
+
+def figures_of(pairs: Sequence[Pair], reject: float | None, with_slots: bool) -> dict[str, Any]:
+    """All that depends on the share to reject. A mistake is a row's number, answer and confidence."""
+    wrong = [
+        (row, _label(found_intents(prediction)), prediction.confidence)
+        for row, (example, prediction) in enumerate(pairs)
+        if not is_right(example, prediction)
+    ]
+    return {
+        "reject": reject,
+        "evaluation": summarise(pairs, with_slots).to_dict(),
+        "answers_right": share(is_right(*pair) for pair in pairs if pair[1].intent is not None),
+        "mistakes": sorted(wrong, key=lambda mistake: -mistake[2]),
     }
 
 
@@ -60,30 +99,7 @@ def _label(intents: Sequence[str]) -> str:
 
 
 def _shortened(text: str) -> str:
-    return text if len(text) <= _CHARACTERS_SHOWN else text[:_CHARACTERS_SHOWN] + "…"
-
-
-def _looks_like_training(model: Model, examples: Sequence[Example]) -> bool:
-    """A model keeps no training text, so its counts are all there is to go by."""
-    learnable = [each for each in examples if each.split is None and not is_blank(each.text)]
-    nulls = sum(each.intent is None and not each.labels for each in learnable)
-    return 0 < len(learnable) == model.summary.examples and nulls == model.summary.out_of_scope_examples
-
-
-def _cells(pairs: Sequence[Pair]) -> list[dict[str, Any]]:
-    """The filled cells of the confusion matrix, fullest first, each with its most confident mistakes."""
-    counts: Counter[tuple[str, str]] = Counter()
-    mistakes: dict[tuple[str, str], list[dict[str, Any]]] = {}
-    for example, prediction in sorted(pairs, key=lambda pair: -pair[1].confidence):
-        expected, predicted = cell = _label(example.intents), _label(found_intents(prediction))
-        counts[cell] += 1
-        if expected != predicted and counts[cell] <= _MISTAKES_A_CELL:
-            mistake = {"text": _shortened(example.text), "confidence": prediction.confidence}
-            mistakes.setdefault(cell, []).append(mistake)
-    return [
-        {"expected": cell[0], "predicted": cell[1], "count": count, "mistakes": mistakes.get(cell, [])}
-        for cell, count in counts.most_common()
-    ]
+    return text if len(text) <= _CHARACTERS_ON_MAP else text[:_CHARACTERS_ON_MAP] + "…"
 
 
 def _map(model: Model, examples: Sequence[Example]) -> list[dict[str, Any]]:
@@ -96,31 +112,3 @@ def _map(model: Model, examples: Sequence[Example]) -> list[dict[str, Any]]:
         {"x": round(x, 2), "y": round(y, 2), "label": _label(each.intents), "text": _shortened(each.text)}
         for each, (x, y) in zip(neighbours.examples, neighbours.flattened().tolist(), strict=True)
     ]
-
-
-def _trade(model: Model, examples: Sequence[Example], early: bool) -> list[dict[str, Any]]:
-    """What each value of `reject` would give. Texts are scored once, and only the threshold moves."""
-    request, answering = replace(exact_request(model), early=early), model.request(reject=0, top=1)
-    rows: list[tuple[float, bool, bool]] = [
-        (np.nan, bool(each.intents), False) for each in examples if is_blank(each.text)
-    ]
-    for batch in batches((each for each in examples if not is_blank(each.text)), lambda each: len(each.text)):
-        texts = [example.text for example in batch]
-        scores = model.predictor.score(texts, request)
-        for example, scope, answer in zip(
-            batch, scores.scope.tolist(), model.decide(texts, scores, answering, 0), strict=True
-        ):
-            rows.append((scope, bool(example.intents), is_right(example, answer)))
-    scopes, in_scope, right = map(np.array, zip(*rows, strict=True))
-
-    def at(reject: float) -> dict[str, Any]:
-        answered = scopes >= model.decider.threshold(reject)
-        return {
-            "reject": reject,
-            "turned_away": share((~answered[in_scope]).tolist()),
-            "caught": share((~answered[~in_scope]).tolist()),
-            "answers_right": share(right[answered].tolist()),
-            "accuracy": share(np.where(answered, right, ~in_scope).tolist()),
-        }
-
-    return [at(reject) for reject in _REJECT_SHARES]

@@ -67,12 +67,19 @@ def evaluate(
 
             write_report(render_changes(result, _name(model), _name(against), _paths([data])))
         elif report:
-            from meant.analysis.report import render_page
+            from meant.analysis.report import render_report
             from meant.analysis.views import build_views, describe
 
-            shown = describe(_name(model), loaded) | {"views": build_views(loaded, examples, pairs, early)}
-            models = [shown if reject is None else shown | {"reject": reject}]
-            write_report(render_page({"kind": "report", "models": models}))
+            views = build_views(
+                loaded,
+                examples,
+                pairs,
+                trained_on=result.trained_on,
+                reject=reject,
+                early=early,
+                for_report=True,
+            )
+            write_report(render_report([describe(_name(model), loaded) | {"views": views}], _paths([data])))
     return result
 
 
@@ -144,10 +151,11 @@ def compare(
     with _reporting(report, [data, test, labels, encoder]) as write_report:
         comparison = contest.compare(entries, bool(report), Tracker(mlflow).record if mlflow else None)
         if report:
-            from meant.analysis.report import render_page
+            from meant.analysis.report import file_names, render_report
 
-            content = {"kind": "report", "comparison": comparison.to_dict(), "models": comparison.models}
-            write_report(render_page(content))
+            shown = comparison.to_dict() | {"trained_on": file_names(_paths([data]))}
+            tested_on = _paths([data if test is None else test])
+            write_report(render_report(comparison.models, tested_on, shown))
     return comparison
 
 

@@ -36,6 +36,19 @@ def serve(
     data: Annotated[
         list[Path] | None, Option(metavar="FILE", help="Labelled examples for the workbench to show.")
     ] = None,
+    traffic: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Texts from your users, to label in the workbench.")
+    ] = None,
+    save_to: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE", help="A .jsonl or .csv file for the labels. Without it, the page saves nothing."
+        ),
+    ] = None,
+    train: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="The first model's training data, for the workbench to retrain on."),
+    ] = None,
     max_waiting: Annotated[
         int, Option(metavar="N", min=1, help="How many texts may wait before requests get a 503.")
     ] = 10_000,
@@ -59,7 +72,7 @@ def serve(
     from meant.data import read
     from meant.server.access import Access
     from meant.server.listening import bind, url_of
-    from meant.server.settings import Settings, named_folders
+    from meant.server.settings import Settings, check_labelling, named_folders
     from meant.server.traffic_log import check_log_file
 
     access = Access(token, [host, *(allow_host or ())])
@@ -70,6 +83,12 @@ def serve(
         settings = Settings(
             models=folders,
             examples=read(data, **reading).examples if data else [],
+            data=data or (),
+            train=train or (),
+            training_texts=[example.text for example in read(train, **reading).examples] if train else (),
+            reading=reading,
+            traffic=traffic or (),
+            save_to=save_to,
             context=Context.of({"timezone": timezone, "locale": locale})
             if timezone or locale
             else NO_CONTEXT,
@@ -83,6 +102,7 @@ def serve(
         )
         if log:
             check_log_file(log, [*folders.values(), *filter(None, [fallback])])
+        check_labelling(settings)
         if workers == 1:
             from meant.server.worker import run
         else:

@@ -19,6 +19,7 @@ from meant.server.responses import JsonResponse
 from meant.server.routes import model_routes, monitoring_routes
 from meant.server.routing import FastPath
 from meant.server.service import Service
+from meant.server.workbench import workbench_routes
 
 _FAST_PATHS = ("/predict", "/model/parse")
 
@@ -53,6 +54,7 @@ def build_app(service: Service, access: Access) -> ASGIApp:
         rasa_routes(service),
         monitoring_routes(service),
         page_routes(app.openapi),
+        *workbench_routes(service),
     ]
     for router in routers:
         app.include_router(router)

@@ -49,16 +49,24 @@ class ServedModel:
     @cached_property
     def views(self) -> dict[str, Any]:
         from meant.analysis.evaluation import answer_examples
+        from meant.analysis.overlap import count_trained_on
         from meant.analysis.views import build_views
 
-        return build_views(self.model, self.examples, answer_examples(self.model, self.examples, None, False))
+        pairs = answer_examples(self.model, self.checked_examples(), None, False, self.name)
+        trained_on = count_trained_on(self.model, [example for example, _ in pairs], self.name)
+        return build_views(self.model, self.examples, pairs, trained_on=trained_on)
+
+    def checked_examples(self) -> Sequence[Example]:
+        if not self.examples:
+            raise HttpError(404, "The server has no examples to show. Start it with --data FILE.")
+        return self.examples
 
 
 class ModelRegistry:
     """Loads every model at once. The first is the default."""
 
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+        self._settings, self._reloading = settings, threading.Lock()
         self.served: dict[str, ServedModel] = {}
         self.fallback: Fallback | None = None
         self._folders = [
@@ -74,6 +82,11 @@ class ModelRegistry:
             return served
         raise HttpError(404, f"No model is named {name!r:.100}. The models: {', '.join(self.served)}.")
 
+    def reload_changed(self) -> None:
+        with self._reloading:
+            for folder in self._folders:
+                folder.reload_if_changed()
+
     @contextmanager
     def watching(self) -> Iterator[None]:
         """Reloads models in the background, for as long as the context lasts."""
@@ -81,8 +94,7 @@ class ModelRegistry:
 
         def watch() -> None:
             while not stopped.wait(_POLL_SECONDS):
-                for folder in self._folders:
-                    folder.reload_if_changed()
+                self.reload_changed()
 
         watcher = threading.Thread(target=watch)
         watcher.start()

@@ -1,5 +1,6 @@
 """meant's own routes."""
 
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
@@ -10,7 +11,7 @@ from meant.analysis.explanation import explain_text
 from meant.analysis.views import describe
 from meant.server import metrics, schemas
 from meant.server.caller import caller_of
-from meant.server.errors import HttpError, overloaded
+from meant.server.errors import overloaded
 from meant.server.registry import ServedModel
 from meant.server.responses import JsonResponse
 from meant.server.routing import api_router
@@ -36,28 +37,24 @@ def model_routes(service: Service) -> APIRouter:
         schemas.check_length(len(body.text), schemas.MAX_EXPLAINED_CHARACTERS)
         caller = caller_of(request)
         served = service.model_for(caller, body.model)
+        context = schemas.checked_context(body.context, service.settings.context, served.model)
+        explain = partial(explain_text, served.model, body.text, served.neighbours, body.reject, body.top)
         explanation = await service.analyse(
-            "explain",
-            lambda: explain_text(served.model, body.text, served.neighbours, body.reject, body.top),
-            caller,
+            "explain", partial(explain, context=context, split=body.split), caller
         )
         return JsonResponse(explanation.to_dict() | {"model": served.id})
 
     @routes.get("/models", response_model=list[schemas.ModelInfo])
     def models() -> Response:
         """The served models, and how each was trained. The first is the default."""
-        return JsonResponse([_model_info(each) for each in list(service.registry.served.values())])
+        return JsonResponse([model_info(each) for each in list(service.registry.served.values())])
 
     @routes.get("/views", response_model=dict[str, Any])
     async def views(
         request: Request, model: Annotated[str | None, Query(description="By default, the first.")] = None
     ) -> Response:
         """What the workbench draws of a model on --data."""
-        caller = caller_of(request)
-        served = service.model_for(caller, model)
-        if not served.examples:
-            raise HttpError(404, "The server has no examples to show. Start it with --data FILE.")
-        return JsonResponse(await service.analyse("views", lambda: served.views, caller))
+        return await service.reply(request, "views", lambda served: served.views, model)
 
     return routes
 
@@ -85,7 +82,7 @@ def monitoring_routes(service: Service) -> APIRouter:
     return routes
 
 
-def _model_info(served: ServedModel) -> dict[str, Any]:
+def model_info(served: ServedModel) -> dict[str, Any]:
     summary = served.model.summary
     return describe(served.name, served.model) | {
         "id": served.id,

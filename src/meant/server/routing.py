@@ -17,9 +17,11 @@ from meant.server.errors import HttpError
 Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 
 
-def api_router(tag: str, error: type[BaseModel] = schemas.Error) -> APIRouter:
+def api_router(tag: str, error: type[BaseModel] = schemas.Error, described: bool = True) -> APIRouter:
     """A router whose routes read JSON as the others do, and describe their errors."""
-    return APIRouter(tags=[tag], route_class=JsonRoute, responses=schemas.errors(error))
+    return APIRouter(
+        tags=[tag], route_class=JsonRoute, responses=schemas.errors(error), include_in_schema=described
+    )
 
 
 class JsonRoute(APIRoute):

@@ -20,6 +20,7 @@ from meant.core.errors import UsageError
 from meant.core.limits import MAX_REQUEST_TEXTS, MAX_TEXT_CHARACTERS
 from meant.runtime.model import Model
 from meant.runtime.predictor import DEFAULT_TOP
+from meant.runtime.slots.explanation import MatchNote
 from meant.server.errors import HttpError
 
 MAX_EXPLAINED_CHARACTERS = 20_000
@@ -48,11 +49,11 @@ def _whole(number: Any) -> Any:
     return int(number) if isinstance(number, float) and number.is_integer() else number
 
 
-class _Strict(BaseModel):
+class Strict(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid")
 
 
-class _Nested(_Strict):
+class Nested(Strict):
     @model_validator(mode="before")
     @classmethod
     def _few_fields(cls, given: Any) -> Any:
@@ -61,7 +62,7 @@ class _Nested(_Strict):
         return given
 
 
-class Context(_Nested):
+class Context(Nested):
     """What the caller knows about a text."""
 
     now: str | None = Field(None, description="When it was said, in ISO 8601. By default, the present.")
@@ -82,7 +83,7 @@ def checked_context(given: Context | None, defaults: core.Context, model: Model)
     return context
 
 
-class TextWithContext(_Nested):
+class TextWithContext(Nested):
     text: Text
     context: Context | None = None
 
@@ -99,7 +100,7 @@ def _as_object(item: Any) -> Any:
 _Item = Annotated[TextWithContext, BeforeValidator(_as_object, json_schema_input_type=Text | TextWithContext)]
 
 
-class _Options(_Strict):
+class _Options(Strict):
     model: str | None = Field(None, description="A served model's name. By default, the first.")
     reject: float | None = Field(
         None, ge=0, lt=1, description="The share of in-scope texts that may be rejected; 0 always answers."
@@ -174,6 +175,8 @@ class ExplainRequest(_Options):
     model_config = ConfigDict(json_schema_extra={"examples": EXAMPLES})
 
     text: str = Field(json_schema_extra={"maxLength": MAX_EXPLAINED_CHARACTERS})
+    context: Context | None = None
+    split: bool = Field(False, description="Also list each request in the text, under requests.")
 
 
 class Prediction(BaseModel):
@@ -186,6 +189,10 @@ class Explanation(BaseModel):
     words: list[Influence] = Field(description="Strongest support first.")
     nearest: list[Neighbour] = Field(description="Empty unless the server has --data.")
     closest: Closest | None = Field(description="For a rejected text, the intent that came closest.")
+    notes: list[str] = Field(description="What changed the answer: corrections, refusals and chatter.")
+    matches: list[MatchNote] = Field(
+        description="Each match of a lookup or a pattern, and what became of it."
+    )
 
 
 class ModelInfo(BaseModel):

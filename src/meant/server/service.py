@@ -7,14 +7,17 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
+from fastapi import Request, Response
+
 from meant.core.context import NO_CONTEXT, Context
 from meant.core.prediction import Prediction
 from meant.runtime.costly import CostlyPredictor
 from meant.runtime.fallback import Fallback
 from meant.server import metrics
 from meant.server.batching import BatchQueue, is_small
-from meant.server.caller import Caller
+from meant.server.caller import Caller, caller_of
 from meant.server.registry import ModelRegistry, ServedModel
+from meant.server.responses import JsonResponse
 from meant.server.settings import Settings
 from meant.server.traffic_log import TrafficLog
 
@@ -92,6 +95,14 @@ class Service:
         )
         return results[0]
 
+    async def reply(
+        self, request: Request, queue_name: str, work: Callable[[ServedModel], Any], name: str | None = None
+    ) -> Response:
+        """Replies with the JSON that slow work makes of the model of this name."""
+        caller = caller_of(request)
+        served = self.model_for(caller, name)
+        return JsonResponse(await self.analyse(queue_name, lambda: work(served), caller))
+
     def _queue_for(self, served: ServedModel, texts: int, characters: int) -> BatchQueue:
         predictor = served.model.predictor
         if not (predictor.remote and isinstance(predictor, CostlyPredictor)):
@@ -112,12 +123,12 @@ class Service:
         caller: Caller,
     ) -> Sequence[Prediction]:
         """Asks the fallback about the rejected texts. Each request waits on a thread of its own."""
-        rejected = [row for row, prediction in enumerate(predictions) if fallback.wants(prediction)]
+        contexts = [context for _, context in items]
+        rejected = [row for row, context in enumerate(contexts) if fallback.wants(predictions[row], context)]
         if not rejected or caller.has_gone():
             return predictions
         completed = predictions
         if self._waiting_for_fallback < _MAX_WAITING_FOR_FALLBACK:
-            contexts = [context for _, context in items]
             ask = partial(fallback.complete, predictions, contexts, first_id=call.served.id, top=call.top)
             self._waiting_for_fallback += 1
             try:

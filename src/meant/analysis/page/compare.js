@@ -1,14 +1,14 @@
 const COMPARED_SHARES = [
   ["accuracy", "Accuracy"],
-  ["closed_set_accuracy", "Nothing rejected"],
+  ["closed_set_accuracy", "Ranked first"],
   ["macro_f1", "Macro F1"],
-  ["rejected", "Turned away"],
-  ["out_of_scope_recall", "Out-of-scope recall"],
+  ["rejected", "In scope rejected"],
+  ["out_of_scope_recall", "Out of scope caught"],
   ["out_of_scope_precision", "Out-of-scope precision"],
   ["slot_f1", "Slot F1"],
 ];
 
-function comparisonView({ results, choice, reason, judged_by, training_rows, test_rows }) {
+function comparisonView({ results, choice, reason, judged_by, training_rows, test_rows, trained_on }) {
   const finished = results.filter((result) => !result.error);
   const failures = results.map(
     (result) => result.error && h("p.notice", `${result.method} failed. ${result.error}`),
@@ -26,8 +26,10 @@ function comparisonView({ results, choice, reason, judged_by, training_rows, tes
     `${number(result.milliseconds_a_text, 2)} ms`,
     `${number(result.size_bytes / 1e6, 1)} MB`,
   ];
-  const judged = judged_by === "accuracy" ? "Accuracy" : "Accuracy with nothing rejected";
-  const drawn = methodsChart(finished, judged_by, `${judged}, with its 95% interval`, choice).element;
+  const judged = judged_by === "accuracy" ? "Accuracy" : "Right intent ranked first";
+  const drawn = chart(judged, () =>
+    methodsConfig(finished, judged_by, `${judged}, with its 95% interval`, choice),
+  );
   drawn.style.height = `${70 + 36 * finished.length}px`;
   return [
     h(
@@ -37,7 +39,10 @@ function comparisonView({ results, choice, reason, judged_by, training_rows, tes
         "div",
         h("p", { id: "intent" }, `Choose ${choice}`),
         h("p", reason),
-        h("p.soft", `Trained on ${counted(training_rows, "row")} and tested on ${number(test_rows)}.`),
+        h(
+          "p.soft",
+          `Trained on ${rowsOf(training_rows, trained_on)}, and tested on ${number(test_rows)} others.`,
+        ),
       ),
       drawn,
       table(
@@ -50,6 +55,10 @@ function comparisonView({ results, choice, reason, judged_by, training_rows, tes
           "#Size",
         ],
         finished.map(row),
+      ),
+      h(
+        "p.soft",
+        "Ranked first counts in-scope rows only, and takes a rejected row as right if its intent came first.",
       ),
     ),
     failures,

@@ -1,5 +1,16 @@
 // The OpenAPI description, as a page to read.
 
+function showReference({ openapi }, bar, main) {
+  takeTokenFromAddress();
+  const save = () => download("openapi.json", "application/json", JSON.stringify(openapi, null, 1));
+  bar.append(
+    h("b", "HTTP API"),
+    h("span.push", action("openapi.json", save)),
+    h("a", { href: "." }, "Workbench"),
+  );
+  fill(main, referenceView(openapi));
+}
+
 function referenceView({ paths, components }) {
   const named = (schema) => schema.$ref?.split("/").pop();
   function typeOf(schema = {}) {
@@ -44,7 +55,11 @@ function referenceView({ paths, components }) {
     Object.entries(methods).map((entry) => operationCard(path, ...entry)),
   );
   const shapes = Object.entries(components.schemas).filter(([name]) => !requests.has(name));
+  const about =
+    "It is the value of --token or MEANT_TOKEN that the server was started with. The commands below read it from your shell.";
   return [
+    components.securitySchemes &&
+      card("This server needs its token", about, h("pre", "export MEANT_TOKEN='the token'")),
     operations,
     shapes.map(([name, schema]) =>
       Object.assign(card(name, schema.description, fields(schema)), { id: name }),

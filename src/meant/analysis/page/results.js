@@ -1,211 +1,173 @@
-// A model on labelled examples. `hooks.text` and `hooks.reject` are there only beside a live model.
+// A model on labelled examples. Every figure and list here is drawn from one evaluation: `shownFigures`.
 
-const INTENTS_SHOWN = 500;
+const isLive = () => state.server != null;
 
-function resultsView(model, views, hooks = {}) {
+/** Those at the slider's share. Until they arrive, the ones before stay, dimmed and under their own share. */
+const shownFigures = (views) => (state.reject != null && state.figures.value) || views;
+
+function resultsView(model, views, data) {
+  const isUnfit = views.unknown.rows > views.rows.filter((row) => row.label !== OUT_OF_SCOPE).length / 2;
+  const anyway = action("Show the figures anyway", () => update({ showsUnfit: true }));
+  return region(
+    h("div.stack"),
+    () => [isUnfit && !state.showsUnfit],
+    (isHeld) => [
+      views.unknown.rows > 0 && notice(unknownIntentsNote(model, views), " ", isHeld && anyway),
+      !isHeld && [views.is_flattered && notice(trainedOnNote(model, views)), resultCards(model, views, data)],
+    ],
+  );
+}
+
+function unknownIntentsNote({ name }, { unknown, rows }) {
+  const lacked = `${counted(unknown.intents.length, "intent")} of this data (${listed(unknown.intents)})`;
+  return `${name} lacks ${lacked}, so it cannot be right on ${number(unknown.rows)} of the ${counted(rows.length, "row")}.`;
+}
+
+function trainedOnNote({ expected_accuracy, encoder }, { trained_on, rows }) {
+  const some = trained_on === rows.length ? "all" : `${encoder ? "" : "about "}${number(trained_on)}`;
+  const expected =
+    expected_accuracy == null ? "" : ` On new in-scope texts, expect about ${percent(expected_accuracy)}.`;
+  return `The model was trained on ${some} of these ${counted(rows.length, "row")}, so the figures are too high.${expected}`;
+}
+
+function resultCards(model, views, data) {
   const labels = [
-    ...new Set([
-      ...views.cells.flatMap((cell) => [cell.expected, cell.predicted]),
-      ...views.map.map((point) => point.label),
-    ]),
+    ...new Set([...views.rows, ...views.map].map((row) => row.label).concat(model.intents, OUT_OF_SCOPE)),
   ];
   labels.sort((a, b) => (a === OUT_OF_SCOPE) - (b === OUT_OF_SCOPE) || a.localeCompare(b));
   const colour = palette(labels);
-  let focused = null;
-
-  const onchange = () => focus(labels[picker.selectedIndex - 1]);
-  const picker = h("select.push", { id: "focus", ariaLabel: "Intent to look at", onchange });
-  fill(
-    picker,
-    h("option", "All intents"),
-    labels.map((label) => h("option", label)),
-  );
-  const map = mapChart(
-    views.map,
-    colour,
-    () => focused,
-    (point) => focus(point?.label),
-  );
-  const confusions = h("div.pair.wide-left");
-
-  function focus(label) {
-    focused = label ?? null;
-    picker.selectedIndex = labels.indexOf(focused) + 1;
-    map.chart.update();
-    fill(confusions, confusionCards(views.cells, labels, focused, hooks));
-  }
-  focus(null);
-
-  const look = (label) => {
-    focus(label);
-    map.element.scrollIntoView({ block: "center" });
-  };
-  const reliability = views.evaluation.reliability;
-  return [
-    views.seen_in_training && trainingNotice(model),
-    h("section.card", h("div.tiles", { id: "figures" }, headlines(views.evaluation))),
-    h(
-      "div.pair.wide-left",
-      h(
-        "section.card",
-        h(
-          "div.row",
-          h("div", h("h2", "Map of the examples"), h("p.soft", "Texts that read alike lie together.")),
-          picker,
-        ),
-        map.element,
-      ),
-      views.trade.length > 0 && tradeCard(model, views.trade, hooks),
-    ),
-    confusions,
-    h(
-      "div.pair.wide-left",
-      intentsCard(views, colour, look),
-      reliability.length > 0 &&
-        card(
-          "Reliability",
-          "On the dashed line, a confidence is the chance of being right.",
-          reliabilityChart(reliability).element,
-        ),
-    ),
-    views.evaluation.slots &&
-      card("Slots", "Exact spans with the right name.", talliesTable(views.evaluation.slots.per_slot)),
-  ];
-}
-
-function trainingNotice(model) {
-  const expected =
-    model.expected_accuracy == null ? "" : ` On new texts, expect about ${percent(model.expected_accuracy)}.`;
-  return h(
-    "p.notice",
-    `These look like the examples that the model was trained on, so the figures flatter it.${expected}`,
-  );
-}
-
-function headlines(figures) {
-  const shares = [
-    ["Accuracy", figures.accuracy],
-    ["With nothing rejected", figures.closed_set_accuracy],
-    ["Macro F1", figures.macro_f1],
-    ["Out-of-scope recall", figures.out_of_scope?.recall],
-    ["Slot F1", figures.slots?.f1],
-    ["Text read", figures.share_read],
-    ...Object.entries(figures.questions ?? {}),
-  ];
-  return [
-    tile("Examples", number(figures.examples)),
-    shares.map(([label, share]) => share != null && tile(label, percent(share))),
-    figures.calibration_error != null && tile("Calibration error", figures.calibration_error.toFixed(3)),
-  ];
-}
-
-function tradeCard(model, trade, hooks) {
-  const lines = [
-    ["answers_right", "Answers that are right", "accent"],
-    ["caught", "Out of scope caught", "slot"],
-    ["turned_away", "In scope turned away", "against"],
-  ].filter(([figure]) => trade.some((step) => step[figure] != null));
-  const slider = h("input", {
-    type: "range",
-    id: "reject",
-    ariaLabel: "reject",
-    min: 0,
-    max: trade.length - 1,
-  });
-  slider.value = Math.round((model.reject ?? 0.05) * 100);
-  const [flag, figures] = [h("code"), h("div.tiles.small", { id: "traded" })];
-  const drawn = tradeChart(trade, lines, () => slider.valueAsNumber);
-
-  function show() {
-    const step = trade[slider.valueAsNumber];
-    slider.ariaValueText = flag.textContent = `--reject ${step.reject.toFixed(2)}`;
-    fill(
-      figures,
-      lines.map(([figure, label, colour]) =>
-        h(
-          "div.tile",
-          h("b", { style: { color: `var(--${colour})` } }, percent(step[figure])),
-          h("span.soft", label),
-        ),
-      ),
+  const following = (element, render) =>
+    bound(
+      region(element, () => [shownFigures(views)], render),
+      () => ({ ariaBusy: `${state.figures.busy}` }),
     );
-    drawn.chart.update();
-    return step.reject;
-  }
-  slider.oninput = () => {
-    const reject = show();
-    hooks.reject?.(reject);
-  };
-  show();
-  const note =
-    model.reject == null
-      ? "The model keeps its method's own rule until you give one."
-      : "Turning more away makes the answers safer.";
-  return card("What --reject trades", note, h("div.row", slider, flag), figures, drawn.element);
+  return [
+    h(
+      "section.card",
+      following(h("div.stack.dimmed"), (figures) => headlines(figures, views, data)),
+      views.trade.length > 0 && rejectControl(model, views),
+    ),
+    h("div.row.toolbar", searchBox(), intentPicker(labels)),
+    following(h("div.stack.dimmed"), (figures) => {
+      const { reliability } = figures.evaluation;
+      const slots = figures.evaluation.slots ?? views.evaluation.slots;
+      return [
+        h(
+          "div.pair.wide-left",
+          intentsCard(figures.evaluation.per_intent, views.words, colour),
+          reliability.length > 0 && reliabilityCard(reliability),
+        ),
+        mistakeCards(views.rows, figures.mistakes, labels),
+        slots && slotCards(slots),
+      ];
+    }),
+    views.map.length > 0 && mapCard(views.map, colour),
+  ];
 }
 
-function intentsCard(views, colour, look) {
-  const [tallies, words] = [views.evaluation.per_intent, views.words].map(
-    (each) => new Map(Object.entries(each)),
-  );
-  const score = (intent) => tallies.get(intent)?.f1 ?? 2;
-  const intents = [...new Set([...tallies.keys(), ...words.keys()])].sort((a, b) => score(a) - score(b));
-  const body = h("div", { id: "intents" });
-  const search = h("input.push", {
+function headlines({ evaluation, answers_right, reject }, views, data) {
+  const shares = [
+    ["Accuracy", evaluation.accuracy],
+    ["Answers that are right", answers_right],
+    ["Out of scope caught", evaluation.out_of_scope?.recall],
+    ["In scope rejected", evaluation.rejected],
+    ["Macro F1", evaluation.macro_f1],
+    ["Slot F1", views.evaluation.slots && (evaluation.slots ?? views.evaluation.slots).f1],
+    ["Text read", evaluation.share_read],
+    ...Object.entries(evaluation.questions ?? {}),
+  ];
+  const nulls = evaluation.out_of_scope?.support;
+  const title = rowsOf(evaluation.examples, data);
+  const notes = [
+    nulls && `${number(nulls)} of them are out of scope.`,
+    evaluation.closed_set_accuracy != null &&
+      `The right intent is ranked first for ${percent(evaluation.closed_set_accuracy)} of the in-scope rows, rejected or not.`,
+    views.trained_on == null && "This model cannot tell whether it was trained on these rows.",
+  ];
+  return [
+    heading(`${title}${reject == null ? "" : `, at --reject ${reject}`}`, notes.filter(Boolean).join(" ")),
+    h(
+      "div.tiles",
+      { id: "figures" },
+      shares.map(([label, share]) => share != null && tile(label, percent(share))),
+      evaluation.calibration_error != null &&
+        tile("Calibration error", evaluation.calibration_error.toFixed(3)),
+    ),
+  ];
+}
+
+function searchBox() {
+  const label = "Find an intent or a word";
+  const oninput = () => update({ search: box.value });
+  const box = h("input", {
     type: "search",
     id: "find",
-    placeholder: "Find an intent or a word",
-    ariaLabel: "Find an intent or a word",
+    placeholder: "Search ( / )",
+    ariaLabel: label,
+    oninput,
   });
+  box.value = state.search;
+  onKey((event) => event.key === "/" && (() => box.focus()));
+  return box;
+}
 
-  function row(intent) {
+const isFound = (...texts) =>
+  texts.some((text) => text.toLowerCase().includes(state.search.trim().toLowerCase()));
+
+function intentPicker(labels) {
+  const onchange = () => update({ intent: labels[picker.selectedIndex - 1] ?? null });
+  const picker = h(
+    "select",
+    { id: "focus", ariaLabel: "Intent to look at", onchange },
+    ["All intents", ...labels].map((label) => h("option", label)),
+  );
+  watch(
+    () => [state.intent],
+    () => update({ pair: null }),
+  );
+  return bound(picker, () => ({ selectedIndex: labels.indexOf(state.intent) + 1 }));
+}
+
+/** An F1 needs rows to be measured on, so an intent with none comes last and has no figure. */
+function intentsCard(perIntent, markingWords, colour) {
+  const [tallies, words] = [perIntent, markingWords].map((each) => new Map(Object.entries(each)));
+  const f1 = (intent) => (tallies.get(intent)?.support ? tallies.get(intent).f1 : null);
+  const rows = (intent) => tallies.get(intent)?.support ?? 0;
+  const intents = [...new Set([...tallies.keys(), ...words.keys()])].filter((name) => name !== OUT_OF_SCOPE);
+  intents.sort((a, b) => (f1(a) ?? 2) - (f1(b) ?? 2) || rows(b) - rows(a));
+
+  function cells(intent) {
     const [tally, dot] = [tallies.get(intent), h("span.dot", { style: { background: colour(intent) } })];
+    const title = rows(intent)
+      ? `Precision ${percent(tally.precision)}, recall ${percent(tally.recall)}`
+      : "";
     return [
-      h("button.clip", { title: intent, onclick: () => look(intent) }, dot, h("bdi", intent)),
+      toggle("intent", intent, { className: "clip", title: intent }, dot, h("bdi", intent)),
+      h("span", { title }, percent(f1(intent))),
+      number(rows(intent)),
       h(
-        "span",
-        { title: tally ? `Precision ${percent(tally.precision)}, recall ${percent(tally.recall)}` : "" },
-        percent(tally?.f1),
-      ),
-      number(tally?.support ?? 0),
-      h(
-        "div.chips",
+        "div.chips.whole",
         (words.get(intent) ?? []).map((word) => h("bdi.chip", word)),
       ),
     ];
   }
-  search.oninput = () => {
-    const wanted = search.value.trim().toLowerCase();
-    const found = intents.filter((intent) =>
-      [intent, ...(words.get(intent) ?? [])].some((each) => each.toLowerCase().includes(wanted)),
-    );
-    const more =
-      found.length > INTENTS_SHOWN &&
-      h("p.soft", `Search to see the other ${number(found.length - INTENTS_SHOWN)}.`);
-    fill(
-      body,
-      table(["Intent", "#F1", "#Rows", "Words that mark it"], found.slice(0, INTENTS_SHOWN).map(row)),
-      more,
-    );
-  };
-  search.oninput();
-  return h(
-    "section.card",
-    h("div.row", h("div", h("h2", "Intents"), h("p.soft", "Weakest first.")), search),
-    body,
+  const found = () => intents.filter((intent) => isFound(intent, ...(words.get(intent) ?? [])));
+  return card(
+    "Intents",
+    "Weakest first. Choose one to see its mistakes.",
+    region(
+      h("div", { id: "intents" }),
+      () => [state.search, state.isDark],
+      () => table(["Intent", "#F1", "#Rows", "Words that mark it"], found(), cells),
+    ),
   );
 }
 
-function talliesTable(tallies) {
-  const rows = Object.entries(tallies).sort(([, a], [, b]) => a.f1 - b.f1);
-  return table(
-    ["Slot", "#Precision", "#Recall", "#F1", "#Spans"],
-    rows.map(([name, tally]) => [
-      clipped(name),
-      percent(tally.precision),
-      percent(tally.recall),
-      percent(tally.f1),
-      number(tally.support),
-    ]),
+function reliabilityCard(bins) {
+  const answers = bins.reduce((sum, bin) => sum + bin.count, 0);
+  return card(
+    "Reliability",
+    `${counted(answers, "answer")}, where one to an out-of-scope row is wrong. On the dashed line, a confidence is the chance of being right.`,
+    chart("Accuracy against confidence", () => reliabilityConfig(bins)),
   );
 }

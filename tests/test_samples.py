@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tomllib
 from contextlib import ExitStack, chdir
+from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path
 from unittest.mock import patch
@@ -99,20 +100,26 @@ class Reader:
             self.shell(line, "curl" in programs)
 
     def meant(self, arguments):
-        """Most pages start by training the example bot, which is done once."""
-        if arguments != ["train", "examples/bank.yml", "-o", "bank"]:
-            assert not get_command(build_app(arguments)).main(arguments, standalone_mode=False)
+        """Many pages train on the same files, which is done once for each content of those."""
+        command, *inputs = arguments[:-2] or [None]
+        if command != "train" or arguments[-2] != "-o" or not all(Path(each).is_file() for each in inputs):
+            run_meant(arguments)
             return
-        if not self.trained.exists():
-            self.meant([*arguments[:-1], str(self.trained)])
-        shutil.rmtree("bank", ignore_errors=True)
-        shutil.copytree(self.trained, "bank")
+        trained = self.trained / sha256(b"\0".join(Path(each).read_bytes() for each in inputs)).hexdigest()
+        if not trained.exists():
+            run_meant([*arguments[:-1], str(trained)])
+        shutil.rmtree(arguments[-1], ignore_errors=True)
+        shutil.copytree(trained, arguments[-1])
 
     def shell(self, line, has_curl):
         if has_curl:
             line, addresses = OWN_SERVER.subn(self.server.url, line)
             assert addresses == 1, "curl may call only the page's own server, on port 8000"
         subprocess.run(["bash", "-o", "pipefail", "-c", SHELL_START + line], check=True, timeout=300)
+
+
+def run_meant(arguments):
+    assert not get_command(build_app(arguments)).main(arguments, standalone_mode=False)
 
 
 def parse(line, words):
@@ -155,7 +162,7 @@ def blocks(page):
 
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
-    return tmp_path_factory.mktemp("samples") / "bank"
+    return tmp_path_factory.mktemp("trained")
 
 
 @pytest.fixture

@@ -9,9 +9,10 @@ from scipy import sparse
 
 from meant.core.arrays import Floats, Ints
 from meant.core.errors import UsageError
+from meant.fitting.augmentation.nonsense import nonsense
 from meant.fitting.job import Fit, Job
 from meant.fitting.ngrams import fit_ngrams, ngram_block, ngram_matrix
-from meant.fitting.rows import Rows, nonsense, to_rows
+from meant.fitting.rows import Rows, to_rows
 from meant.fitting.validation.grouping import stratified_folds
 from meant.fitting.validation.held_out import HeldOut, held_out_of, held_out_on
 from meant.fitting.validation.near_duplicates import with_near_duplicates_grouped

@@ -1,7 +1,5 @@
 """Examples as a solver takes them: distinct texts, each with its targets."""
 
-import random
-import string
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -114,17 +112,3 @@ def stratified_order(rows: Rows, seed: int) -> Ints:
     turns = np.empty(len(rows), int)
     turns[by_intent] = np.arange(len(rows)) - np.searchsorted(intents[by_intent], intents[by_intent])
     return shuffled[np.argsort(turns, kind="stable")]
-
-
-_KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm", string.ascii_lowercase)
-_MASHES = 24
-_ODD_SIGNS = "жξק" + "".join(map(chr, range(0x1F700, 0x1F70C)))  # alchemy stands in for unseen emoji
-
-
-def nonsense() -> list[Example]:
-    keys = random.Random(0)
-    mashes = [
-        " ".join("".join(keys.choices(row, k=keys.randint(3, 9))) for _ in range(keys.choice((1, 1, 2, 3))))
-        for row in _KEY_ROWS * (_MASHES // len(_KEY_ROWS))
-    ]
-    return [Example(text, None) for text in (*mashes, *_KEY_ROWS[:3], *string.ascii_lowercase, *_ODD_SIGNS)]

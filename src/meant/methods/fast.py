@@ -25,6 +25,7 @@ def fit(job: Job, settings: Settings) -> Fit:
     estimate = kernel.fit.estimate
     if key_sentences := find_key_sentences(job, encoder, estimate):
         kernel, estimate = fit_kernel_classifier(key_sentences.job, encoder), key_sentences.estimate
+        kernel.fit.held_out = None  # its null rows are filler, and say nothing of traffic
     kernel.classifier.tagger = fit_tagger(job, encoder)
 
     fitted = replace(kernel.fit, estimate=estimate)

@@ -66,7 +66,7 @@ def fit_best(job: Job, settings: BestSettings, fit_fast: Callable[[Job], Fit]) -
     fit = to_fit(job, Learned(classifier, tuned.curves), held_out, prior_scale=_PRIOR_SCALE)
     fit.rescorers = fit_rescorers(job, tuned.encoder, fit.decider, kernel.solved.centroids.sums)
     small = frozen.learner.solver.encoder
-    if settings.cascade and not job.data.is_multi_label and tuned.encoder.width > small.width:
+    if settings.cascade and not job.data.is_multi_label and tuned.encoder.token_width > small.token_width:
         if not learned_all:
             frozen = fit_kernel_classifier(_without_slots(whole), small)
         fit.predictor = with_frozen_stage(fit, frozen.fit, slow, quick, job.hyperparameters)

@@ -7,8 +7,8 @@ from torch import Tensor
 from meant.core.arrays import Floats
 from meant.core.errors import ModelError
 from meant.core.text import canonical
+from meant.fitting.augmentation.nonsense import nonsense
 from meant.fitting.encoders.build import build_encoder
-from meant.fitting.rows import nonsense
 from meant.neural.backbone import Backbone, to_numpy
 from meant.neural.corpus import Corpus
 from meant.runtime.encoding.encoder import Encoder

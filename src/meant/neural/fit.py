@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import TypeVar
 
 from meant.core.dataset import Example
+from meant.fitting.augmentation.nonsense import nonsense
 from meant.fitting.encoders import choose_source
 from meant.fitting.job import Fit, Job
-from meant.fitting.rows import nonsense
 from meant.fitting.validation.trial import Learned, fit_by_trial
 from meant.neural.backbone import Backbone
 from meant.neural.device import seeded

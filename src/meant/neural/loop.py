@@ -139,14 +139,14 @@ class _Stepper:
         with mixed_precision(self.device, self.schedule.bf16):
             loss = self.objective.loss(batch)
         loss.backward()
-        length = nn.utils.clip_grad_norm_(self.parameters, self.schedule.clip or math.inf)
+        norm = nn.utils.clip_grad_norm_(self.parameters, self.schedule.clip or math.inf)
         self.optimizer.step()
         self.rates.step()
         with torch.no_grad():
             self.objective.after_step()
-            value, steepness = torch.stack((loss.float(), length)).tolist()  # the step's one wait for a GPU
+            value, gradient_norm = torch.stack((loss.float(), norm)).tolist()  # the one wait for a GPU
         self.taken += 1
-        if not math.isfinite(value + steepness):
+        if not math.isfinite(value + gradient_norm):
             raise UsageError(
                 f"Training broke down at step {self.taken:,}: the loss is no longer a number. No model was "
                 f"written. Try a learning_rate under {self.schedule.learning_rate:g}."

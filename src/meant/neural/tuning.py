@@ -84,7 +84,7 @@ class Tuning(Objective[list[int]]):
         fewest, most = self.epoch_range
         wanted = math.ceil(self.wanted_steps * self.batch_size / len(self.texts))
         epochs = self.settings.epochs or min(max(wanted, fewest), most)
-        rate = self.settings.learning_rate or self.usual_rate * (384 / self.backbone.width) ** 1.5
+        rate = self.settings.learning_rate or self.usual_rate * (384 / self.backbone.token_width) ** 1.5
         return Schedule(epochs, rate)
 
     def run(self, title: str = "Training", work_in_all: float = 1.0) -> None:

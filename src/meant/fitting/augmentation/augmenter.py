@@ -6,10 +6,11 @@ from meant.core.dataset import Example
 from meant.core.text import repeat_key
 from meant.fitting.augmentation.concatenation import concatenated_rows
 from meant.fitting.augmentation.label_names import label_examples, label_sentences
+from meant.fitting.augmentation.nonsense import nonsense
 from meant.fitting.augmentation.slot_values import with_other_values
 from meant.fitting.augmentation.yes_and_no import stock_replies
 from meant.fitting.job import Job
-from meant.fitting.rows import NO_GROUP, Rows, nonsense, to_rows
+from meant.fitting.rows import NO_GROUP, Rows, to_rows
 
 _BARE_NUMBERS = (*range(13), 25, 100, 4821)
 

@@ -32,11 +32,13 @@ class WordTable(Part, kind="word-table"):
 
     @classmethod
     def of(cls, encoder: Encoder) -> Self:
-        spare = np.random.default_rng(0).integers(-127, 128, (_SPARE_ROWS + 1, encoder.width), np.int8)
+        spare = np.random.default_rng(0).integers(-127, 128, (_SPARE_ROWS + 1, encoder.token_width), np.int8)
         spare[_PADDING] = 0
         vectors = np.concatenate([encoder.words, spare])
         lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors, dtype=np.float32))
-        return cls(encoder.tokenizer_file, vectors, np.float32(encoder.width**0.5) / np.maximum(lengths, 1))
+        return cls(
+            encoder.tokenizer_file, vectors, np.float32(encoder.token_width**0.5) / np.maximum(lengths, 1)
+        )
 
     @cached_property
     def _tokenizer(self) -> "Tokenizer":

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from meant.core.arrays import unit_rows
-from meant.fitting.rows import nonsense
+from meant.fitting.augmentation.nonsense import nonsense
 from meant.runtime.encoding.encoder import Encoder
 
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S+|(?<!\S)[^\s@]+@[^\s@]+\.\S+")

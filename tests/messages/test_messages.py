@@ -43,6 +43,14 @@ def test_a_correction_is_reported_and_never_reaches_a_slot(bank):
     assert (correction.start, correction.end, correction.corrected) == (9, 15, "balance")
 
 
+def test_a_real_word_is_not_corrected_into_another(bank):
+    assert bank.predict("could you lend me some money for a car").corrections == []
+
+
+def test_a_question_about_an_action_does_not_trigger_it(bank):
+    assert bank.predict("did you block my card").intent is None
+
+
 def test_typos_and_chatter_cost_little(bank, bank_test_file):
     rows = [each for each in read(bank_test_file).examples if each.intent]
     random = Random(0)

@@ -1,6 +1,5 @@
 """How well a model does on labelled examples."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -25,7 +24,6 @@ NULL_INTENT = "null (out-of-scope)"
 """How a null answer is shown where it may stand beside an intent that is named `out_of_scope`."""
 
 _CONFUSIONS = 10
-_OUT_OF_SCOPE_NAMES = re.compile(r"outof(scope|domain)|oos|offtopic|(nlu|default|amazon)?fallback(intent)?")
 
 Pair = tuple[Example, Prediction]
 
@@ -184,11 +182,6 @@ def intent_is_right(example: Example, prediction: Prediction) -> bool:
     if len(example.intents) == 1 and prediction.intents is None:
         return best_is_right(example, prediction)
     return is_right(example, prediction)
-
-
-def is_out_of_scope_name(intent: str) -> bool:
-    """Whether this is an intent that a user made for out-of-scope texts, such as Rasa's `out_of_scope`."""
-    return bool(_OUT_OF_SCOPE_NAMES.fullmatch(re.sub(r"[\W_]", "", intent.lower())))
 
 
 def _question_accuracies(pairs: Sequence[Pair]) -> dict[str, float] | None:

@@ -74,8 +74,6 @@ def _floors(pairs: Sequence[str]) -> dict[str, str]:
 
 
 def _print_figures(result: "Evaluation") -> None:
-    from meant.analysis.evaluation import is_out_of_scope_name
-
     _print_tallies("Intent", result.per_intent)
     if result.slots:
         _print_tallies("Slot", result.slots.per_slot)

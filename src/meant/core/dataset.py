@@ -1,5 +1,6 @@
 """Labelled examples, whatever file they came from."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -9,6 +10,12 @@ from meant.core.context import NO_CONTEXT, Context
 
 OUT_OF_SCOPE = "out-of-scope"
 """How a null intent is spelled in a table and on a terminal."""
+_OUT_OF_SCOPE_NAMES = re.compile(r"outof(scope|domain)|oos|offtopic|(nlu|default|amazon)?fallback(intent)?")
+
+
+def is_out_of_scope_name(intent: str) -> bool:
+    """Whether this is an intent that a user made for out-of-scope texts, such as Rasa's `out_of_scope`."""
+    return bool(_OUT_OF_SCOPE_NAMES.fullmatch(re.sub(r"[\W_]", "", intent.lower())))
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from meant.analysis.evaluation import is_out_of_scope_name, predict_with_progress
+from meant.analysis.evaluation import predict_with_progress
 from meant.analysis.keywords import plain_words
 from meant.core.arrays import Floats, Ints, unit_rows
-from meant.core.dataset import Dataset
+from meant.core.dataset import Dataset, is_out_of_scope_name
 from meant.core.errors import UsageError
 from meant.core.limits import MAX_INTENTS
 from meant.core.prediction import Prediction

@@ -95,6 +95,7 @@ COMMANDS = (
     f"{_UNDO}|turn|switch|set|send|transfer|pay|add|put|block|lock|book|order|play|start|call|create|buy|"
     "change|dim|open|close|move|wake|clear"
 )
+DID_YOU = r"^\W{0,9}(?:did|have) (?:you|i|we) (?:already |just )?"
 ASKING_ABOUT = Antonyms(
     rf"{_ASKING}(?:{COMMANDS})\b",
     _QUESTION,

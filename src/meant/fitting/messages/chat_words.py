@@ -30,9 +30,8 @@ _MARKERS = f"""{_GREETINGS} {_SIGN_OFFS} morning afternoon evening dear sorry ap
     спасибо perdón"""
 _FILLERS = """a about advance again all am and any are assistance awesome be by can could customer day days do
     doing dumb else ever everyone everybody folks for forward friend from going good great guys had have
-    having
-    hearing help helping here how i i'd i'll i'm if in iphone ipad is it it'll it's just kind kindly late
-    look looking lot lots madam many mate me message much my of ok okay oh one phone quick quickly really
+    having hearing help helping here how i i'd i'll i'm if in iphone ipad is it it'll it's just kind kindly
+    late look looking lot lots madam many mate me message much my of ok okay oh one phone quick quickly really
     reply response service silly sir so soon stupid support take team that that'd that's the there this time
     to today trouble very warm was we week weekend well will with would you you're your ya y'all finds
     let know talk speak hassle inconvenience asked before but if long first muchas mucho beaucoup vielen

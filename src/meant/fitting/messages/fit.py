@@ -157,6 +157,10 @@ def _polarities(job: Job, texts: list[list[str]], centroids: Floats) -> Iterator
             yield Polarity(intent, antonym_words.UNDOING, 1, NO_OPPOSITE)
         if len(own) > 1 and _side(antonym_words.ASKING_ABOUT, ["", *own[1:]], hyper.polar_share) > 0:
             yield Polarity(intent, antonym_words.ASKING_ABOUT, 1, NO_OPPOSITE)
+        elif verb := re.match(rf"(?:{antonym_words.COMMANDS})\b", own[0]):  # the name alone is a command
+            asked = Antonyms("(?!)", rf"{antonym_words.DID_YOU}{verb[0]}\w*", "(?!)")
+            if len(own) > 1 and not any(map(asked.sides, own)):
+                yield Polarity(intent, asked, 1, NO_OPPOSITE)
 
 
 def _side(antonyms: Antonyms, texts: Sequence[str], min_share: float) -> int:

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from meant.core.arrays import Bools, Floats, sigmoid
+from meant.core.dataset import is_out_of_scope_name
 from meant.core.errors import DataError
 from meant.core.text import counted
-from meant.fitting.augmentation.label_names import label_words
 from meant.fitting.job import Job
 from meant.fitting.thresholds.calibration import fit_log_odds
 from meant.fitting.validation.held_out import SHARES, HeldOut
@@ -24,22 +24,6 @@ _CANDIDATES = SHARES[1:181]
 _SMOOTHING = 0.15  # of the scopes' standard deviation, so that no single row sets the threshold
 _MISTAKES_TO_SEE = 5
 _TRAFFIC_MISTAKES = 1.6  # for each mistake on held-out examples, which are cleaner
-_OUT_OF_SCOPE_NAMES = frozenset(
-    name.strip()
-    for name in [
-        "out of scope",
-        " outofscope",
-        " oos",
-        " out of domain",
-        " off topic",
-        " offtopic",
-        " fallback",
-        " nlu fallback",
-        "\n    fallback intent",
-        " default fallback intent",
-        " amazon fallback intent",
-    ]
-)
 
 
 class Traffic(NamedTuple):
@@ -58,7 +42,7 @@ class Traffic(NamedTuple):
 
 def out_of_scope_columns(job: Job) -> list[int]:
     """The user's own intents for what the bot does not serve, such as Rasa's `out_of_scope`."""
-    return [at for at, intent in enumerate(job.intents) if label_words(intent) in _OUT_OF_SCOPE_NAMES]
+    return [at for at, intent in enumerate(job.intents) if is_out_of_scope_name(intent)]
 
 
 def by_intent_count(job: Job, values: tuple[float, float]) -> float:

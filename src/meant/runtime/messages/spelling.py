@@ -115,7 +115,7 @@ class SpellingCorrector(Rescorer, kind="spelling-corrector"):
         is_real = rank is not None or known.rank(_ENDING.sub("", word)) is not None
         if len(word) < 2 or known.count(word) or (rank is not None and rank < self.common_rank):
             return None
-        edits = dict(sorted(self._edits(word), key=lambda edit: edit[1]))
+        edits = dict(sorted(self._edits(word, substitutions=not is_real), key=lambda edit: edit[1]))
         likelihoods = {
             each: chance * count**0.5 for each, chance in edits.items() if (count := known.count(each))
         }
@@ -128,8 +128,11 @@ class SpellingCorrector(Rescorer, kind="spelling-corrector"):
         guess = self._parted(word) or common or self._two_edits_away(word)
         return (guess, False) if guess else None
 
-    def _edits(self, word: str) -> Iterator[tuple[str, float]]:
-        """The words that one slip could have turned into this one, each with the slip's likelihood."""
+    def _edits(self, word: str, substitutions: bool) -> Iterator[tuple[str, float]]:
+        """The words that one slip could have turned into this one, each with the slip's likelihood.
+
+        A real word with another letter is too often another real word, as "lend" is "send".
+        """
         yield _STRETCHED.sub(r"\1", word), 1
         yield _STRETCHED.sub(r"\1\1", word), 1
         for at in range(len(word) + 1):
@@ -139,7 +142,7 @@ class SpellingCorrector(Rescorer, kind="spelling-corrector"):
                 is_slip = any(_is_near(tail[0], other) for other in head[-1:] + tail[1:2])
                 yield head + tail[1:], 1 if is_slip else _UNLIKELY_EDIT
                 yield head + tail[1:2] + tail[0] + tail[2:], 1
-                for letter in self.alphabet:
+                for letter in self.alphabet if substitutions else ():
                     yield head + letter + tail[1:], 1 if _is_near(letter, tail[0]) else _UNLIKELY_EDIT
 
     def _parted(self, word: str) -> str | None:

@@ -68,7 +68,7 @@ def test_the_student_learns_what_the_teacher_was_sure_of(run, teach, server, tmp
     teach(output)
     assert len(server.asked) == len(TEXTS) + 2
     trained = run("train", tmp_path / output, "-o", tmp_path / "student")
-    assert "turned away" in trained.stderr
+    assert "a model rejected" in trained.stderr
     student = meant.load(tmp_path / "student")
     assert (student.summary.examples, student.summary.out_of_scope_examples) == (len(TEXTS) + 2, 0)
     assert student.predict("music number 9").intent == "music"

@@ -36,7 +36,7 @@ def check(
         print(to_json(result.to_dict()))
         return
     print_table(
-        ("Intent", "Words that mark it"), ((name, ", ".join(each)) for name, each in result.words.items()), 2
+        ("Intent", "Typical words"), ((name, ", ".join(each)) for name, each in result.words.items()), 2
     )
     sections = {heading: lines for heading, lines in _sections(result).items() if lines}
     for heading, lines in sections.items():

@@ -7,6 +7,7 @@ from typer import Exit, Option, echo
 import meant
 from meant.cli import options
 from meant.cli.display import percent, print_table, to_json
+from meant.core.dataset import is_out_of_scope_name
 from meant.core.errors import UsageError
 from meant.core.read_options import ReadOptions
 from meant.core.text import printable

@@ -37,7 +37,7 @@ Locale = Annotated[
     str | None, Option(metavar="CODE", help="How numbers and dates are written, such as en-GB or de.")
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
-Early = Annotated[bool, Option("--early", help="Stop reading a text once the answer is plain.")]
+Early = Annotated[bool, Option("--early", help="Stop reading a text once the answer is clear.")]
 Seed = Annotated[int, Option(metavar="N", help="The same data and seed give the same model.")]
 Encoder = Annotated[
     str | None,
@@ -48,7 +48,7 @@ Encoder = Annotated[
 ]
 Reject = Annotated[
     float | None,
-    Option(metavar="SHARE", help="The share of in-scope texts that may be rejected; 0 always answers."),
+    Option(metavar="SHARE", help="The share of in-scope texts that may be rejected; 0 turns that off."),
 ]
 Endpoint = Annotated[
     str | None,

@@ -29,12 +29,18 @@ def train(
         float | None,
         Option(metavar="SHARE", help="The share of answers that must be right. It needs labelled traffic."),
     ] = None,
-    dev: Annotated[Path | None, Option(metavar="FILE", help="Examples to tune on, and not to learn.")] = None,
+    dev: Annotated[
+        Path | None, Option(metavar="FILE", help="Labelled texts that set the threshold and are not learned.")
+    ] = None,
     labels: options.Labels = None,
-    unlabelled: Annotated[Path | None, Option(metavar="FILE", help="Raw texts to adapt to.")] = None,
+    unlabelled: Annotated[
+        Path | None, Option(metavar="FILE", help="Your users' texts, with no labels, to adapt to.")
+    ] = None,
     values: Annotated[
         str | None,
-        Option(metavar="KIND,...", help="Kinds of value to find with no examples, such as money,time."),
+        Option(
+            metavar="KIND,...", help="Kinds of value to find as slots with no examples, such as money,time."
+        ),
     ] = None,
     locale: options.Locale = None,
     tag: Annotated[str | None, Option(metavar="TEXT", help="A note to keep in the model.")] = None,

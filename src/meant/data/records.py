@@ -100,7 +100,7 @@ def _read_record(record: Record, found: Fields, place: str, reading: Reading) ->
         return reading.pass_over("rows with no label", place)
     if intent is None and found.confidence and _is_unsure(record.get(found.confidence)):
         # A model that was unsure has not shown that the text is out of scope.
-        return reading.pass_over("rows that a model turned away (clear the confidence to keep one)", place)
+        return reading.pass_over("rows that a model rejected (clear the confidence to keep one)", place)
     slots = spans_in(record.get(found.slots), text, place, reading) if found.slots else ()
     clean = record.get(found.clean) if found.clean else None
     split = split_named(record.get(found.split)) if found.split else None

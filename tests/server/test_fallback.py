@@ -40,3 +40,13 @@ def test_the_fallback_answers_rasa_too_and_is_reloaded(serve, toy_rows, toy_fold
     server.wait_for_log("Reloaded fallback")
     parse = server.post("/model/parse", {"text": REJECTED}).json
     assert (parse["intent"]["name"] in willing.intents, parse["model"]) == (True, willing.id)
+
+
+def test_a_reply_that_fills_the_expected_slot_is_not_counted_for_the_fallback(serve, bank_folder, toy_folder):
+    server = serve(bank_folder, "--fallback", toy_folder)
+    body = {"text": "40", "context": {"expected_slots": ["amount"]}}
+    for path in ("/predict", "/explain"):
+        answer = server.post(path, body).json
+        assert (answer["intent"], answer["slots"][0]["name"]) == (None, "amount")
+    assert server.metric('meant_fallbacks_total{outcome="unanswered"}') == 0
+    server.stop()

@@ -104,7 +104,10 @@ def test_a_session_from_the_inbox_to_a_new_model(page, serve, arguments, bank):
     assert meant.load(folder.with_name("bank.previous")).id == bank.id
 
     check_refusals(server, labels)
-    server.stop()
+    assert server.post("/workbench/retraining", {}).status == 202
+    assert server.post("/workbench/retraining", {}).status == 409
+    server.process.terminate()
+    assert server.process.wait() == 0, server.log
 
 
 def check_refusals(server, labels):

@@ -41,7 +41,7 @@ def test_with_no_new_label_the_model_is_the_same(data, options):
 def test_a_share_that_training_chose_is_chosen_again(bank, data):
     assert recipe_of(bank).reject is None
     nulls = [Example(f"{verb} {food}", None) for food in FOODS for verb in ("cook", "freeze", "buy", "eat")]
-    model = meant.train(data.with_examples([*data.examples, *ORDERS, *nulls]), method="tfidf")
+    model = meant.train(data.with_examples([*data.examples, *ORDERS, *nulls]))
     assert model.summary.reject_reason
     assert recipe_of(model).reject is None
 

@@ -16,7 +16,7 @@ class Metric(NamedTuple):
 
 METRICS = {
     "accuracy": Metric("Accuracy", lambda result: result.accuracy),
-    "in_scope_accuracy": Metric("In-scope rows answered rightly", lambda result: result.in_scope_accuracy),
+    "in_scope_accuracy": Metric("In-scope rows answered correctly", lambda result: result.in_scope_accuracy),
     "closed_set_accuracy": Metric(
         "In-scope rows with the right intent ranked first", lambda result: result.closed_set_accuracy
     ),

@@ -51,7 +51,7 @@ def set_rejection(
         decider.reject = rejection.most_accurate_share(decider, shown)
         model.summary.reject_reason = "That share was the most accurate"
     elif not has_own_rule:
-        decider.reject = round(rejection.by_intent_count(job, job.hyperparameters.default_rejects), 3)
+        decider.reject = rejection.default_share(job)
     if shown and model.summary.reject_reason:
         rows = counted(len(shown.scope), "dev row" if from_dev else "held-out example")
         model.summary.reject_reason += f" on {rows}, {shown.is_null.sum():,} of them out of scope."

@@ -14,7 +14,7 @@ from meant.core.errors import DataError
 from meant.core.text import counted
 from meant.fitting.job import Job
 from meant.fitting.thresholds.calibration import fit_log_odds
-from meant.fitting.validation.held_out import SHARES, HeldOut
+from meant.fitting.validation.held_out import ENOUGH_DEV_ROWS, SHARES, HeldOut
 from meant.runtime.deciding.decider import Decider, scope_features
 
 MIN_NULL_ROWS = 10
@@ -50,6 +50,13 @@ def by_intent_count(job: Job, values: tuple[float, float]) -> float:
     return float(
         np.interp(np.log(len(job.intents) or 1), np.log(job.hyperparameters.few_and_many_intents), values)
     )
+
+
+def default_share(job: Job) -> float:
+    """The share to reject with no out-of-scope row. Quantiles of dev rows need no allowance for new texts."""
+    shares = job.hyperparameters.default_rejects
+    has_dev = sum(bool(example.intents) for example in job.dev) >= ENOUGH_DEV_ROWS
+    return shares[0] if has_dev else round(by_intent_count(job, shares), 3)
 
 
 def traffic_of(job: Job, held_out: HeldOut) -> Traffic:

@@ -19,7 +19,7 @@ from meant.runtime.summary import Estimate
 
 SHARES = np.linspace(0, 1, 201)
 _PRIOR_ROWS = 10
-_ENOUGH_DEV_ROWS = 200
+ENOUGH_DEV_ROWS = 200
 
 
 @dataclass
@@ -56,7 +56,7 @@ class HeldOut:
 
     def with_dev(self, dev: "HeldOut") -> "HeldOut":
         """Dev rows are the better guide to new texts, once there are enough of them."""
-        chosen = dev if len(dev.scope) >= _ENOUGH_DEV_ROWS else self.joined([self, dev])
+        chosen = dev if len(dev.scope) >= ENOUGH_DEV_ROWS else self.joined([self, dev])
         return replace(chosen, null_scope=np.append(self.null_scope, dev.null_scope))
 
     def calibration(self, prior_scale: float = 1.0) -> Calibration:

@@ -16,6 +16,8 @@ SLOW_FILES = (
     "tests/llm/test_real_server.py",
     "tests/test_samples.py",
     "tests/analysis/test_comparison.py",
+    "tests/server/test_labelling.py",
+    "tests/server/test_page.py",
     "tests/test_teaching.py",
 )
 

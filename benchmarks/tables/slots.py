@@ -1,4 +1,4 @@
-"""The tables of docs/slots.md."""
+"""The tables of docs/guides/slots.md."""
 
 from benchmarks.common import recorded
 from benchmarks.tables import percent, table

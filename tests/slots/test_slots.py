@@ -190,7 +190,7 @@ def test_the_folder_holds_no_slot_text(bank_folder):
         ("fly to Oslo in steerage", [("target", "Oslo")]),
         ("cancel booking QQ-5555", [("code", "QQ-5555")]),
         ("cancel booking qq-5555", [("code", "qq-5555")]),
-        ("is Blue Heron about #42", [("airline", "Blue Heron"), ("ticket", "#42")]),
+        ("hello Blue Heron, about #42", [("airline", "Blue Heron"), ("ticket", "#42")]),
     ],
 )
 def test_lists_patterns_and_context(travel, text, slots):

@@ -86,7 +86,7 @@ def tune(source: str, job: Job, settings: BestSettings, marks: Marks | None, wor
     examples = [*job.data.examples, *label_examples(job)]
     if marks:
         spanned = sum(bool(example.slots) for example in examples)
-        examples += marks.swapped(job, min(_SWAPS_A_ROW * spanned, _ENOUGH_SLOT_ROWS - len(examples)))
+        examples += marks.augmented(job, min(_SWAPS_A_ROW * spanned, _ENOUGH_SLOT_ROWS - len(examples)))
     grown = replace(job, data=job.data.with_examples(examples))
     with seeded(job.seed):
         backbone = Backbone.load(source, settings.layers)

@@ -14,7 +14,6 @@ from meant.fitting.kernel.pipeline import fit_kernel_classifier
 from meant.fitting.long_texts.stopping import for_any_length
 from meant.fitting.messages.fit import fit_rescorers
 from meant.fitting.rows import to_rows
-from meant.fitting.slots import fit_tagger
 from meant.fitting.validation.held_out import held_out_on, is_clear_gain
 from meant.fitting.validation.trial import (
     Learned,
@@ -25,7 +24,7 @@ from meant.fitting.validation.trial import (
 )
 from meant.neural.anchors import tune
 from meant.neural.settings import LARGER, BestSettings
-from meant.neural.slots import averaged, read_marks
+from meant.neural.slots import calibrated_average, read_marks
 
 _PRIOR_SCALE = 9.0
 _BESIDE_TUNING = 1.2  # exporting, encoding and the head add about a fifth to the time
@@ -57,7 +56,7 @@ def fit_best(job: Job, settings: BestSettings, fit_fast: Callable[[Job], Fit]) -
     if not learned_all:
         kernel = fit_kernel_classifier(whole, tuned.encoder)
     classifier = replace(kernel.classifier)
-    classifier.tagger = averaged(tuned.tagger, fit_tagger(job, tuned.encoder))
+    classifier.tagger = calibrated_average(tuned.tagger, job, tuned.encoder)
 
     held_out, estimate = slow, slow.estimate(job.intents)
     if job.data.is_multi_label:

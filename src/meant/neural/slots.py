@@ -58,7 +58,7 @@ class Marks:
         """An example that is not the job's has no slots."""
         return [self._rows.get(each) or Marked(canonical(each.text), (), ()) for each in examples]
 
-    def swapped(self, job: Job, count: int) -> list[Example]:
+    def augmented(self, job: Job, count: int) -> list[Example]:
         """New examples, made from those of `job` with other values in their slots. `of` knows their marks."""
         own = self.of(job.data.examples)
         sampler = ValueSampler(own, self.annotation, job.data.lexicon, (), job.seed)
@@ -81,7 +81,7 @@ class SlotHead(nn.Module):
         self.corpus, self.annotation = corpus, marks.annotation
         count = len(self.annotation.tags)
         self.dropout = nn.Dropout(DROPOUT)
-        self.output = nn.Linear(corpus.backbone.width, count)
+        self.output = nn.Linear(corpus.backbone.token_width, count)
         self.transitions = nn.Parameter(torch.zeros(count, count)) if crf else None
         self.follows = corpus.backbone.tensor(self.annotation.tags.follows)
         self.words = _words(corpus, marks.of(examples), self.annotation.by_letter)

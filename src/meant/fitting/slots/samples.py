@@ -106,7 +106,7 @@ def _in_several_texts(hashes: Ints, owners: Ints, texts: Sequence[str]) -> Ints:
 
 def _states(units: Units, encoder: Encoder, layers: Sequence[int]) -> tuple[Ints, Floats, Floats, Alignment]:
     """The first batch sets the scale, so the texts must be in no particular order."""
-    states = np.empty((len(units), len(layers) * encoder.width), np.int8)
+    states = np.empty((len(units), len(layers) * encoder.token_width), np.int8)
     alignments: list[Alignment] = []
     done = 0
     with progress("Encoding for slots", len(units.texts)) as advance:

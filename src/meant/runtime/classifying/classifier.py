@@ -11,6 +11,7 @@ from meant.runtime.classifying.scope import ScopeRule
 from meant.runtime.encoding.encoder import Encoder, TextEncoder
 from meant.runtime.predictor import Predictor, Request, Scores
 from meant.runtime.slots.contract import Tagger
+from meant.runtime.slots.token_budget import MAX_TOKENS, score_within_budget
 from meant.runtime.text.tokenizing import with_offsets
 
 
@@ -33,6 +34,8 @@ class Classifier(Predictor, kind="classifier"):
             return self.calibrate(self.decision_function(batch), request)
 
         tokens = with_offsets(encoder.tokenizer, batch.texts)
+        if sum(counts := [len(each) for each in tokens]) > MAX_TOKENS:
+            return score_within_budget(self.score, texts, counts, request)
         encoded = encoder.read_tokens(batch.texts, [each.ids for each in tokens], self.tagger.layers)
         batch.encodings[encoder] = encoded
         scores = self.calibrate(self.decision_function(batch), request)

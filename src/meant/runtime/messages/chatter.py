@@ -9,6 +9,7 @@ from itertools import compress
 import numpy as np
 
 from meant.core.arrays import Bools
+from meant.core.prediction import Slot
 from meant.core.text import readable
 from meant.runtime.deciding.rescorer import Rescorer, best_intents, retag, score_variants
 from meant.runtime.messages.vocabulary import Vocabulary
@@ -95,6 +96,11 @@ class Pleasantries(Part, kind="pleasantries"):
         return not set(self.sign_offs).isdisjoint(WORD.findall(clause)) and _is_name(WORD.findall(rest))
 
 
+def _is_lost(slot: Slot, plain: str) -> bool:
+    """Whether a slot lies in a pleasantry. An exact match of the user's own list stands wherever it is."""
+    return plain[slot.end - 1] == " " and slot.confidence < 1
+
+
 def _is_name(words: Sequence[str]) -> bool:
     return 0 < len(words) <= _MAX_NAME_WORDS and all(word[0].isupper() for word in words)
 
@@ -154,9 +160,11 @@ class ChatterFilter(Rescorer, kind="chatter-filter"):
         stale = [
             row
             for row, text in plain.items()
-            if has_changed[row] or any(text[slot.end - 1] == " " for slot in scores.get("slots", row) or ())
+            if has_changed[row] or any(_is_lost(slot, text) for slot in scores.get("slots", row) or ())
         ]
-        retag(score, [plain[row] for row in stale], stale, scores, request)
+        # A reply to the bot's question may be the very name in "Hi, Maria".
+        tagged = [texts[row] if request.context(row).expected_slots else plain[row] for row in stale]
+        retag(score, tagged, stale, scores, request)
 
     def _without_stories(
         self, texts: dict[int, str], is_greeting: Bools, request: Request, score: Score

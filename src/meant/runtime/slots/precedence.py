@@ -1,4 +1,4 @@
-"""Chooses between the tagger's slots and the lexicon's matches. docs/slots.md states these rules."""
+"""Chooses between the tagger's slots and the lexicon's matches. docs/guides/slots.md states these rules."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

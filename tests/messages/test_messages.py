@@ -80,6 +80,7 @@ def test_typos_and_chatter_cost_little(bank, bank_test_file):
         ("I don't need the cleaner any more", "cancel_cleaner", None),
         ("I'm going out but don't lock the door yet", None, ["lock_door"]),
         ("changed my plans dont lock the door", None, ["lock_door"]),
+        ("Okay, sure. Don't lock the door.", None, ["lock_door"]),
         ("no tea please", None, ["order_tea"]),
         ("the boiler is not broken", None, ["broken_boiler"]),
         ("instead of booking a cleaner just lock up", "lock_door", None),

@@ -30,6 +30,10 @@ _SPLITS: dict[str, Split] = {
 }
 
 
+class NoExamplesError(DataError):
+    """A source that could be read, and holds no labelled text."""
+
+
 def split_named(name: object) -> Split | None:
     return _SPLITS.get(name.strip().lower()) if isinstance(name, str) else None
 
@@ -255,7 +259,7 @@ class Reading:
         )
         if not dataset.examples:
             reason = f" Passed over {passed_over}." if passed_over else ""
-            raise DataError(f"No example found in {source}.{reason} Give labelled texts, or --labels.")
+            raise NoExamplesError(f"No example found in {source}.{reason} Give labelled texts, or --labels.")
         if (count := len(dataset.intents)) > MAX_INTENTS:
             raise DataError(
                 f"{source} has {count:,} intents; the limit is {MAX_INTENTS:,}. "

@@ -50,8 +50,10 @@ def set_rejection(
     elif shown and not has_own_rule:
         decider.reject = rejection.most_accurate_share(decider, shown)
         model.summary.reject_reason = "That share was the most accurate"
+        model.summary.reject_source = "dev" if job.dev else "examples"
     elif not has_own_rule:
         decider.reject = rejection.default_share(job)
+        model.summary.reject_source = "default"
     if shown and model.summary.reject_reason:
         rows = counted(len(shown.scope), "dev row" if from_dev else "held-out example")
         model.summary.reject_reason += f" on {rows}, {shown.is_null.sum():,} of them out of scope."

@@ -1,7 +1,7 @@
 """What a model learned from, and how well it should do."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from meant.runtime.storage.part import Part
 
@@ -41,6 +41,8 @@ class Summary(Part, kind="summary"):
     data_hash: str | None = None
     tag: str | None = None
     """The user's own note, such as a commit or a date."""
+    reject_source: Literal["user", "default", "examples", "dev"] = "user"
+    """What set the share to reject: the user's option, the default, or labelled rows."""
     reject_reason: str | None = None
     """Why the share to reject is what it is, where labelled rows chose it."""
     locale: str | None = None

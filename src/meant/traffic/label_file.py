@@ -16,6 +16,7 @@ from meant.data import read, write
 from meant.data.files import suffix_of
 from meant.data.formats import FORMATS
 from meant.data.output import SURROGATE, check_writable, is_special
+from meant.data.reading import NoExamplesError
 from meant.traffic.pool import message_key
 
 _SUFFIXES = (".jsonl", ".csv", ".tsv")  # Rasa's YAML has no null intent, and cannot spell every text
@@ -131,7 +132,7 @@ def _read(path: Path) -> Dataset:
     try:
         return read(path)
     except DataError as error:
-        if str(error).startswith("No example found"):
+        if isinstance(error, NoExamplesError):
             return Dataset()
         raise
 

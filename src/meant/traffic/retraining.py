@@ -10,8 +10,6 @@ from meant.analysis.evaluation import Pair, answer_examples, found_intents, join
 from meant.analysis.overlap import trained_on
 from meant.core.dataset import Dataset, Example
 from meant.core.text import counted
-from meant.fitting.job import Job
-from meant.fitting.thresholds.rejection import by_intent_count
 from meant.methods.table import get_method
 from meant.methods.training import Recipe
 from meant.runtime.model import Model
@@ -87,11 +85,8 @@ def retrain(
 def recipe_of(model: Model) -> Recipe:
     """The choices that a model was trained with. A share to reject that training chose is chosen again."""
     summary, reject = model.summary, model.decider.reject
-    job = Job(Dataset(), model.intents)
-    default = round(by_intent_count(job, job.hyperparameters.default_rejects), 3)
     # A share that came from dev rows, or for a precision, cannot be found again from the examples.
-    reason = summary.reject_reason or ""
-    is_automatic = "most accurate" in reason and "dev row" not in reason if reason else reject == default
+    is_automatic = summary.reject_source in ("default", "examples")
     encoder = summary.encoder if get_method(summary.method).takes_encoder else None
     return Recipe.checked(
         summary.method, summary.settings, encoder, None if is_automatic else reject, summary.seed or 0

@@ -20,6 +20,7 @@ from meant.data.cells import intent_cell
 from meant.data.files import suffix_of
 from meant.data.formats import rasa_yaml
 from meant.data.output import SURROGATE, TableWriter, is_special, refuse_inputs, replacing
+from meant.data.reading import NoExamplesError
 from meant.traffic.discovery import Group
 
 Row = Mapping[str, Any]
@@ -109,7 +110,7 @@ def _keep_labelled(path: Path) -> None:
         with _silenced():
             read(path)
     except DataError as error:
-        if not path.stat().st_size or str(error).startswith("No example found"):
+        if not path.stat().st_size or isinstance(error, NoExamplesError):
             return
     stem, dot, endings = path.name.partition(".")
     names = (path.with_name(f"{stem}-{number}{dot}{endings}") for number in count(1))

@@ -78,6 +78,9 @@ def fit_rescorers(job: Job, encoder: Encoder, decider: Decider, centroids: Float
             PLEASANTRIES,
             job.intents,
             np.array([_is_refusing(own, cues) for own in texts]),
+            np.array(
+                [_side(antonym_words.STATES[0], own, hyper.polar_share) > 0 or "yes" in own for own in texts]
+            ),
             min_scope,
             hyper.restated_gap,
         ),

@@ -9,7 +9,6 @@ from itertools import compress
 import numpy as np
 
 from meant.core.arrays import Bools
-from meant.core.prediction import Slot
 from meant.core.text import readable
 from meant.runtime.deciding.rescorer import Rescorer, best_intents, retag, score_variants
 from meant.runtime.messages.vocabulary import Vocabulary
@@ -96,11 +95,6 @@ class Pleasantries(Part, kind="pleasantries"):
         return not set(self.sign_offs).isdisjoint(WORD.findall(clause)) and _is_name(WORD.findall(rest))
 
 
-def _is_lost(slot: Slot, plain: str) -> bool:
-    """Whether a slot lies in a pleasantry. An exact match of the user's own list stands wherever it is."""
-    return plain[slot.end - 1] == " " and slot.confidence < 1
-
-
 def _is_name(words: Sequence[str]) -> bool:
     return 0 < len(words) <= _MAX_NAME_WORDS and all(word[0].isupper() for word in words)
 
@@ -156,15 +150,17 @@ class ChatterFilter(Rescorer, kind="chatter-filter"):
                 if variants.scope[at] - cost > reached[row] and not (cost and is_courtesy[at]):
                     reached[row] = variants.scope[at] - cost
                     scores.put([row], variants.take([at]))
-        has_changed = best_intents(scores, request) != before
-        stale = [
-            row
-            for row, text in plain.items()
-            if has_changed[row] or any(_is_lost(slot, text) for slot in scores.get("slots", row) or ())
-        ]
-        # A reply to the bot's question may be the very name in "Hi, Maria".
-        tagged = [texts[row] if request.context(row).expected_slots else plain[row] for row in stale]
-        retag(score, tagged, stale, scores, request)
+        after = best_intents(scores, request)
+        is_request = (scores.scope >= request.threshold) & ~self.courtesies[after]
+        stale = {}
+        for row, text in plain.items():
+            # With no request beside it, or in reply to a question, the name in "Hi, Maria" may be the point.
+            tagged = text if is_request[row] and not request.context(row).expected_slots else texts[row]
+            if after[row] != before[row] or any(
+                tagged[slot.end - 1] == " " for slot in scores.get("slots", row) or ()
+            ):
+                stale[row] = tagged
+        retag(score, list(stale.values()), list(stale), scores, request)
 
     def _without_stories(
         self, texts: dict[int, str], is_greeting: Bools, request: Request, score: Score

@@ -97,6 +97,8 @@ class RefusalCheck(Rescorer, kind="refusal-check"):
     intents: list[str]
     refusing: Bools
     """The intents that are themselves a refusal, such as `deny` or `cancel_alarm`."""
+    assenting: Bools
+    """The intents that say yes. Beside a refusal, an "ok" confirms nothing."""
     min_scope: float
     """With less, a clause names no intent, whatever share of texts the caller rejects."""
     restated_gap: float
@@ -176,7 +178,7 @@ class RefusalCheck(Rescorer, kind="refusal-check"):
             if scope >= self.min_scope or intent == whole.intent:
                 refused[intent] = max(scope, refused.get(intent, scope))
 
-        asks = rest.scope >= self.min_scope
+        asks = rest.scope >= self.min_scope and not self.assenting[rest.intent]
         if asks and rest.intent in refused:  # "don't send it to Ann, send it to Bob"
             has_new_slots = any(slot.start >= refusals[0].end for slot in rest_scores.get("slots", 0) or ())
             is_reason = all(_WISH_FOR_A_THING.match(each.affirmative) for each in refusals)
@@ -190,6 +192,7 @@ class RefusalCheck(Rescorer, kind="refusal-check"):
         elif (
             whole.intent in refused
             or rest.intent < 0
+            or self.assenting[whole.intent]
             or (refused and not asks and rest.intent != whole.intent)
         ):
             scores.probabilities[row] *= _REFUSED_CONFIDENCE

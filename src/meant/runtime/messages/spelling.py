@@ -92,7 +92,8 @@ class SpellingCorrector(Rescorer, kind="spelling-corrector"):
         """The corrections of the unknown words, and then also those of rare ones, each with its cost."""
         if len(text) > MAX_CHARACTERS:
             return
-        unknown, rare = [], []
+        unknown: list[Correction] = []
+        rare: list[Correction] = []
         for match in _PLAIN_WORD.finditer(lowered(text)):
             if guess := self._correct(composed(match[0])):
                 start, end = match.span()

@@ -30,7 +30,7 @@ class Vocabulary(Part, kind="vocabulary"):
     def public_words(self) -> dict[str, int]:
         """The words of `ids`, with their counts."""
         tokens = map(self.encoder.tokenizer.id_to_token, self.ids.tolist())
-        words = (token.removeprefix(self.word_prefix) for token in tokens)
+        words = ((token or "").removeprefix(self.word_prefix) for token in tokens)
         return dict(zip(words, self.counts.tolist(), strict=True))
 
     @cached_property

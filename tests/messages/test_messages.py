@@ -111,6 +111,10 @@ def test_a_contrasted_value_is_no_slot(bank):
     assert slots(bank.predict("send it to Noah, not to Olivia")) == [("recipient", "Noah")]
 
 
+def test_a_listed_word_is_no_typo(house):
+    assert house.predict("a caravan").corrections == []
+
+
 def test_a_live_text_heeds_a_refusal(house):
     reader = house.reader()
     answer = reader.feed("do not lock the door. ") or reader.finish()
@@ -158,6 +162,7 @@ def test_opposites(house, text, intent):
         ("Hi there, sorry to bother you. Any parcel yet? Thanks so much!", "parcel_status"),
         ("good morning no hot water thank you", "broken_boiler"),
         ("My sister visited and we watched football all night. Anyway, lock up.", "lock_door"),
+        ("hello, yes", "affirm"),
         ("Hello, good morning!", "greet"),
         ("hello, what is the capital of Peru", None),
     ],

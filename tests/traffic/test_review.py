@@ -100,6 +100,15 @@ def test_only_the_rows_that_were_filled_in_train(bank, traffic, tmp_path):
         assert [(each.text, each.intent) for each in read(source).examples] == wanted
 
 
+def test_a_row_whose_slots_nobody_checked_does_not_teach_that_it_has_none(bank_file):
+    texts = [f"send {number} euros to {name}" for number in (10, 25, 70) for name in ("Ana", "Ben", "Cleo")]
+    picked = [
+        {"text": text, "intent": "transfer_money", "slots": [], "suggested_slots": []} for text in texts
+    ]
+    model = meant.train([*read(bank_file).examples, *read(picked).examples])
+    assert [slot.text for slot in model.predict(texts[0]).slots] == ["10 euros", "Ana"]
+
+
 def test_suggested_slots_train_only_once_they_are_copied(bank):
     (row,) = meant.review(bank, ["send $75 to Maria now"])
     row["intent"] = row["suggested_intent"]

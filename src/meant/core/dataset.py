@@ -53,6 +53,8 @@ class Example:
     context: Context = NO_CONTEXT
     template: str | None = field(default=None, compare=False)
     """The same for all sentences of one template, which are held out together."""
+    slots_unknown: bool = field(default=False, compare=False)
+    """Whether nobody has checked its slots, so that having none teaches the tagger nothing."""
 
     @property
     def intents(self) -> tuple[str, ...]:

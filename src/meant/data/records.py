@@ -106,7 +106,10 @@ def _read_record(record: Record, found: Fields, place: str, reading: Reading) ->
     split = split_named(record.get(found.split)) if found.split else None
     transcript = clean if isinstance(clean, str) and clean else None
     context = context_in(record.get(found.context), place) if found.context else NO_CONTEXT
-    return reading.keep(Example(text, intent or None, slots, answers, transcript, split, place, context))
+    is_unchecked = not slots and "suggested_slots" in record  # a row from `meant review`
+    return reading.keep(
+        Example(text, intent or None, slots, answers, transcript, split, place, context, None, is_unchecked)
+    )
 
 
 def _is_unsure(confidence: Any) -> bool:

@@ -22,7 +22,9 @@ def _verbs(listed: str) -> str:
 
 
 def _actions(positive: str, negative: str, exceptions: str = "(?!)") -> Antonyms:
-    return Antonyms(_verbs(positive), _verbs(negative), exceptions)
+    """After an article such a word is a noun, as in "open the lock"."""
+    sides = _verbs(positive), _verbs(negative)
+    return Antonyms(*sides, rf"{exceptions}|(?:the|an?|my|your) (?:{'|'.join(sides)})")
 
 
 STATES = [
@@ -95,6 +97,7 @@ COMMANDS = (
     f"{_UNDO}|turn|switch|set|send|transfer|pay|add|put|block|lock|book|order|play|start|call|create|buy|"
     "change|dim|open|close|move|wake|clear"
 )
+LOOKING_UP = r"(?:check|show|get|tell|find|list|ask|see|view|read|track|search)\b"
 DID_YOU = r"^\W{0,9}(?:did|have) (?:you|i|we) (?:already |just )?"
 ASKING_ABOUT = Antonyms(
     rf"{_ASKING}(?:{COMMANDS})\b",

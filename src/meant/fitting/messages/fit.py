@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -27,6 +28,7 @@ from meant.runtime.messages.words import MAX_CHARACTERS, WORD, blanked, has_word
 
 _MAX_TEXTS_AN_INTENT = 100  # enough to tell what an intent's examples are like
 _MAX_LETTERS = 48
+_MAX_LISTED_SPELLINGS = 5000
 _MIN_REFUSING_SHARE = 0.4
 _MAX_ENGLISH_VOCABULARY = 60_000
 _ADDRESS = re.compile(r"(?<!\S)[^\s@]*+@\S+|(?:https?://|www\.)\S+")
@@ -95,6 +97,8 @@ def fit_vocabulary(job: Job, encoder: Encoder) -> Vocabulary:
     }
     counts = Counter(word for text in texts for word in set(WORD.findall(composed(text).replace("'", " "))))
     counts = Counter({word: count for word, count in counts.items() if not any(map(str.isdigit, word))})
+    for spelling in islice(_listed_spellings(job), _MAX_LISTED_SPELLINGS):  # given as lists, and so no secret
+        counts.update(dict.fromkeys(WORD.findall(lowered(spelling)), 2))
     tokenizer = encoder.tokenizer
     prefix = next((each for each in "▁Ġ" if tokenizer.token_to_id(f"{each}a") is not None), "")
     ids = {word: tokenizer.token_to_id(prefix + word) for word in counts}
@@ -102,6 +106,13 @@ def fit_vocabulary(job: Job, encoder: Encoder) -> Vocabulary:
     hashes = sorted(word_hash(word) for word, at in ids.items() if at is None and counts[word] > 1)
     columns = np.array(public, np.int32).reshape(-1, 2).T
     return Vocabulary(encoder, prefix, columns[0], columns[1], np.array(hashes, np.int32))
+
+
+def _listed_spellings(job: Job) -> Iterator[str]:
+    lexicon = job.data.lexicon
+    for values in (lexicon.synonyms, *(lookup.values for lookup in lexicon.lookups.values())):
+        for value, spellings in values.items():
+            yield from (value, *spellings)
 
 
 def _alphabet(vocabulary: Vocabulary) -> str:
@@ -160,7 +171,7 @@ def _polarities(job: Job, texts: list[list[str]], centroids: Floats) -> Iterator
             yield Polarity(intent, antonym_words.UNDOING, 1, NO_OPPOSITE)
         if len(own) > 1 and _side(antonym_words.ASKING_ABOUT, ["", *own[1:]], hyper.polar_share) > 0:
             yield Polarity(intent, antonym_words.ASKING_ABOUT, 1, NO_OPPOSITE)
-        elif verb := re.match(rf"(?:{antonym_words.COMMANDS})\b", own[0]):  # the name alone is a command
+        elif verb := re.match(rf"(?!{antonym_words.LOOKING_UP})[a-z]{{3,}}(?= )", own[0]):  # as in block_card
             asked = Antonyms("(?!)", rf"{antonym_words.DID_YOU}{verb[0]}\w*", "(?!)")
             if len(own) > 1 and not any(map(asked.sides, own)):
                 yield Polarity(intent, asked, 1, NO_OPPOSITE)

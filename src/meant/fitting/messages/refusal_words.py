@@ -97,6 +97,7 @@ _CONTRASTS = {
         rf"{_CLAUSE_START}(?:instead of|rather than)\b",
         r"\b(?:instead of|rather than|without)(?= \w+ing\b)",
     ],
+    r" but ": [r"\bnot(?= (?:\w+ ){1,2}but )"],
     r",": [
         rf"{_CLAUSE_START}not(?= (?:my|the|a|an|to)\b[^,.;!?]{{1,60}},)",
         r"(?<=, )not\b(?! (?:sure|yet|now|really|at all|even|\w+ing)\b)",

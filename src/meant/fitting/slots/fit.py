@@ -1,5 +1,7 @@
 """The slot tagger of `fast`, with the amount of its training fitted to the data."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from meant.fitting.job import Job
@@ -29,6 +31,8 @@ def fit_tagger(job: Job, encoder: Encoder) -> Tagger | None:
     """None where the data has no spans, and no lookup or pattern that gives slots."""
     if not (job.data.has_slots or job.data.lexicon):
         return None
+    if checked := [example for example in job.data.examples if not example.slots_unknown]:
+        job = replace(job, data=job.data.with_examples(checked))
     annotation = annotate(job)
     vocabulary = Vocabulary(encoder, annotation.locale)
     tagger = tagger_without_scorer(job, annotation, vocabulary)

@@ -122,7 +122,9 @@ class ChatterFilter(Rescorer, kind="chatter-filter"):
     def rescore(self, texts: Sequence[str], scores: Scores, request: Request, score: Score) -> None:
         before, confidences = best_intents(scores, request), scores.probabilities.max(axis=1)
         is_greeting = self.courtesies[before] & (scores.scope < self.typical_scope)
-        confidences = np.where(is_greeting | (scores.scope < request.threshold), 0, confidences).tolist()
+        confidences = np.where(
+            self.courtesies[before] | (scores.scope < request.threshold), 0, confidences
+        ).tolist()
         plain = {
             row: kept
             for row, text in enumerate(texts)
@@ -136,14 +138,23 @@ class ChatterFilter(Rescorer, kind="chatter-filter"):
             for row, text in plain.items()
             if text != texts[row] and confidences[row] < self.sure_confidence
         ]
-        unsure = {row: text for row, text in plain.items() if confidences[row] < self.story_confidence}
+        unsure = {
+            row: text
+            for row, text in plain.items()
+            if confidences[row] < self.story_confidence
+            and (is_greeting[row] or not self.courtesies[before[row]])
+        }
         stories = self._without_stories(unsure, is_greeting, request, score)
         found += [(row, text, self.story_gain) for row, text in stories]
         if found:
             variants = score_variants(
                 score, [text for _, text, _ in found], [row for row, _, _ in found], request
             )
-            reached = np.where(is_greeting, -np.inf, scores.scope)
+            # A request that is like the examples outranks even a greeting that is.
+            reached = np.where(
+                self.courtesies[before], np.minimum(scores.scope, self.typical_scope), scores.scope
+            )
+            reached[is_greeting] = -np.inf
             is_courtesy = self.courtesies[variants.probabilities.argmax(axis=1)]
             for at, (row, _, cost) in enumerate(found):
                 # What is left once a story is gone must be a request, or the story was the request.

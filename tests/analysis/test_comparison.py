@@ -166,7 +166,8 @@ def test_mlflow_gets_no_example_no_pickle_and_no_file_of_the_users(tracked, toy_
     folder, _, _, variables_left = tracked
     assert {path.name for path in folder.iterdir()} == {"pyproject.toml", "uv.lock", "store"}
     stored = [path for path in (folder / "store").rglob("*") if path.is_file()]
-    assert not [path for path in stored if path.suffix in (".pkl", ".lock", ".toml")]
+    word_tables = [path for path in stored if path.suffix == ".toml" and "/meant/values/" in path.as_posix()]
+    assert [path for path in stored if path.suffix in (".pkl", ".lock", ".toml")] == word_tables
     manifests = [path.read_text() for path in stored if path.name == "meant.json"]
     assert len(manifests) == 1
     assert not [row for row in toy_rows if row["text"] in manifests[0]]

@@ -11,6 +11,7 @@ from meant.fitting.job import Job
 from meant.fitting.kernel.pipeline import KernelFit
 from meant.fitting.kernel.solver import Solved
 from meant.fitting.rows import Rows, stratified_order, to_rows
+from meant.fitting.thresholds.rejection import default_share
 from meant.fitting.validation.held_out import HeldOut, held_out_on
 from meant.runtime.classifying.cascade import Cascade
 from meant.runtime.predictor import Predictor, Request
@@ -52,7 +53,9 @@ def with_first_stage(kernel: KernelFit) -> Predictor:
     first = fit_first_stage(solver.encoder, exact.sorted, solver.vectors(exact.sorted.rows.texts), limits)
     quick = first.held_out if exact is solved else held_out_on(first.classifier, solved.tested_rows())
 
-    thresholds = np.array([fit.decider.threshold(level) for level in REJECT_LEVELS])
+    thresholds = np.array(
+        [fit.decider.threshold(level) for level in sorted({*REJECT_LEVELS, default_share(job)})]
+    )
     if is_fitted:
         min_margin = _safe_margin(solved.held_out, quick, limits)
         shares = np.searchsorted(np.sort(solved.held_out.scope), thresholds) / len(quick.scope)

@@ -27,7 +27,11 @@ def score_variants(
     score: Score, variants: Sequence[str], rows: Sequence[int], request: Request, slots: bool = False
 ) -> Scores:
     """Scores a variant of the text in each of `rows`, with no shortcut, so that scopes can be compared."""
-    return score(variants, replace(request.take(rows), thorough=True, slots=slots and request.slots))
+    pairs = list(zip(rows, variants, strict=True))
+    distinct = {pair: at for at, pair in enumerate(dict.fromkeys(pairs))}
+    own = replace(request.take([row for row, _ in distinct]), thorough=True, slots=slots and request.slots)
+    scores = score([text for _, text in distinct], own)
+    return scores if len(distinct) == len(pairs) else scores.take([distinct[pair] for pair in pairs])
 
 
 def retag(score: Score, texts: Sequence[str], rows: Sequence[int], scores: Scores, request: Request) -> None:

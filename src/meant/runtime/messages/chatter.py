@@ -133,6 +133,8 @@ class ChatterFilter(Rescorer, kind="chatter-filter"):
             and len(text) <= MAX_CHARACTERS
             and has_words(kept := self.pleasantries.without(text))
         }
+        if not plain:
+            return
         found = [
             (row, text, 0.0)
             for row, text in plain.items()

@@ -91,6 +91,8 @@ class OppositeCheck(Rescorer, kind="opposite-check"):
         if self._positive_states:
             self._find_negated_states(texts, scores, best, opposed, request, score)
 
+        if not opposed:
+            return
         for row, polarity in opposed.items():
             probabilities, allowed = scores.probabilities[row], request.take([row]).allowed
             pair = [polarity.intent, polarity.opposite]

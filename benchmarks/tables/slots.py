@@ -36,22 +36,3 @@ def small_bots() -> str:
     run = recorded("slots")["small bots test"]
     figures = [percent(run[group]) for group in ("seen sentence", "unseen sentence", "reply")]
     return table(["In a sentence of the examples", "In a new sentence", "As a reply"], [figures])
-
-
-def predicting() -> str:
-    rows = []
-    for name, title in (("batch", "1,400 texts in one call"), ("one text", "one text a call")):
-        run = recorded("slots")[f"predicting snips, {name}"]
-        times = (f"{run[f'{each}_ms']:.2f}" for each in ("encoder", "without_slots", "with_slots"))
-        rows.append([title, *times, f"{run['added_share']:.0%}"])
-    header = ["Encoder alone", "Without slots", "With slots", "Added, as a share of the encoder"]
-    return table(["Milliseconds a text", *header], rows)
-
-
-def training() -> str:
-    small, large = (recorded("slots")[f"training {name}"] for name in ("snips-70", "snips"))
-    rows = [
-        ["snips train-70, the whole `meant train` command", f"{small['command_s']:.1f}", ""],
-        ["all of snips", f"{large['with_slots_s']:.0f}", f"{large['without_slots_s']:.0f}"],
-    ]
-    return table(["Seconds to train", "With slots", "Without"], rows)

@@ -95,9 +95,9 @@ def test_only_the_shortlist_is_read(shortlisted, monkeypatch):
     monkeypatch.setattr(
         CrossEncoder, "logits", lambda self, pairs: counts.append(len(pairs)) or logits(self, pairs)
     )
-    prediction = shortlisted.predict("someone stole my card", top=8)
+    prediction = shortlisted.predict("someone stole my card", top=8, reject=0)
     assert (prediction.intent, counts) == ("block_card", [3])
-    assert sum(entry.confidence for entry in prediction.ranking) == pytest.approx(1, abs=0.05)
+    assert sum(entry.confidence for entry in prediction.ranking) == pytest.approx(1, abs=1e-3)
     assert (
         shortlisted.predict("someone stole my card", intents=["change_pin"], reject=0).intent == "change_pin"
     )

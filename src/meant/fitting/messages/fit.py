@@ -151,9 +151,10 @@ def _is_refusing(texts: Sequence[str], cues: RefusalCues) -> bool:
 
 def _polarities(job: Job, texts: list[list[str]], centroids: Floats) -> Iterator[Polarity]:
     hyper = job.hyperparameters
+    covers_both = [bool(re.match(antonym_words.EITHER_WAY, own[0])) for own in texts]
     for antonyms in (*antonym_words.STATES, *antonym_words.ACTIONS, antonym_words.DOING):
         sides = np.array([_side(antonyms, own, hyper.polar_share) for own in texts])
-        sides[[bool(re.match(antonym_words.EITHER_WAY, own[0])) for own in texts]] = 0
+        sides[covers_both] = 0
         for intent in sides.nonzero()[0].tolist():
             others, opposite = np.flatnonzero(sides == -sides[intent]), NO_OPPOSITE
             if len(others):

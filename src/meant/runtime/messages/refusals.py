@@ -188,7 +188,6 @@ class RefusalCheck(Rescorer, kind="refusal-check"):
         elif asks and (refused or rest.intent != whole.intent):
             refused.pop(rest.intent, None)
             scores.put([row], rest_scores)
-            scores.probabilities[row, list(refused)] = 0
         elif (
             whole.intent in refused
             or rest.intent < 0
